@@ -17,7 +17,7 @@ from experiments.isolation import DISPUTED, FAILED, WRONG, described
 from experiments.lab import STUDIES, Lab, Settings
 from experiments.tables import option
 from satreduct import InputError, SatreductError
-from satreduct.names import quoted, split, unknown
+from satreduct.base.names import quoted, split, unknown
 
 
 class Parser(argparse.ArgumentParser):

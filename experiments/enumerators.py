@@ -16,9 +16,10 @@ import numpy as np
 from experiments.isolation import Figures, OutOfTime, WrongAnswer, peak_megabytes, uncapped
 from experiments.tables import Table
 from experiments.timing import process
-from satreduct import InputError, Problem, sets
-from satreduct.clock import now
-from satreduct.engines.sat import SOLVERS
+from satreduct import InputError, Problem
+from satreduct.base import sets
+from satreduct.base.clock import now
+from satreduct.hitting.sat import SOLVERS
 
 # Gives reducts, each a collection of names or a packed batch; or only their number; or figures of its own.
 Method = Callable[[Problem], Iterable[Any] | int | Figures]

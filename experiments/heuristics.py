@@ -8,8 +8,8 @@ from experiments.isolation import Figures, expect, peak_megabytes, uncapped
 from experiments.tables import Table
 from experiments.timing import timed
 from satreduct import Problem
+from satreduct.base.names import braced
 from satreduct.baselines.heuristics import METHODS
-from satreduct.names import braced
 
 Heuristic = Callable[[Problem], Iterable[str]]
 

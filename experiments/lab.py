@@ -19,7 +19,7 @@ from experiments.page import Page
 from experiments.record import Journal, Run, fingerprint, machine, versions
 from experiments.tables import Table
 from satreduct import InputError
-from satreduct.names import shown, unknown
+from satreduct.base.names import shown, unknown
 
 SHORT_RUN = 0.1  # of the time cap; longer runs are not repeated unless --repeats asks
 CLAUSE_PATIENCE = 4  # times the time cap, for building a table's clauses

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 import satreduct
-from satreduct.names import split
+from satreduct.base.names import split
 from satreduct.table import model
 from satreduct.table.load import ReadOptions, load
+from satreduct.table.meaning import Meaning
 
 NOT_TABLES = ("*.md", "*.py", "*.hdr", "*.names", ".*", "README*", "LICENSE*", "SOURCES.*", "expected.tsv")
 
@@ -31,12 +32,12 @@ class Table:
     def load(self) -> satreduct.Problem:
         return satreduct.load(self.path, **self.options)
 
-    def subject(self) -> tuple[Any, model.Criterion, model.MissingRule]:
-        """The coded data with its criterion and missing rule, for what measures a part below `Problem`."""
+    def subject(self) -> tuple[Any, Meaning]:
+        """The coded data with its meaning, for what measures a part below `Problem`."""
         options = dict(self.options)
         criterion, missing = options.pop("criterion", "positive"), options.pop("missing", "value")
         data = load(self.path, ReadOptions(keys=criterion == "keys", **options)).data
-        return data.under(missing) if isinstance(data, model.Table) else data, criterion, missing
+        return data.under(missing) if isinstance(data, model.Table) else data, Meaning(criterion, missing)
 
     def plain_bytes(self) -> bytes:
         return gzip.decompress(self.path.read_bytes()) if self.path.suffix == ".gz" else self.path.read_bytes()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import NamedTuple, TypeVar
 
-from satreduct.clock import now
+from satreduct.base.clock import now
 
 Result = TypeVar("Result")
 

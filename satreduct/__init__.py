@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from satreduct.clock import Progress
+from satreduct.base.clock import Progress
 from satreduct.errors import InputError, LimitError, SatreductError, TimeLimitError
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 
 from satreduct.cli import BAD_INPUT, INTERRUPTED, OUT_OF_TIME, PIPE_CLOSED
-from satreduct.errors import SatreductError, TimeLimitError
+from satreduct.errors import Option, SatreductError, TimeLimitError, worded
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def _run(arguments: list[str]) -> int:
         print("satreduct: Out of memory; try --max-size, --limit, --ignore or fewer --jobs.", file=sys.stderr)
         return BAD_INPUT
     except SatreductError as error:
-        print(f"satreduct: {error}", file=sys.stderr)
+        print(f"satreduct: {worded(error.message, Option.as_flag)}", file=sys.stderr)
         return OUT_OF_TIME if isinstance(error, TimeLimitError) else BAD_INPUT
 
 

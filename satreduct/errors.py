@@ -1,11 +1,62 @@
-"""The exceptions. Each message is one sentence that the command line prints as it is."""
+"""The exceptions, and the messages that errors and notes are made of.
 
-from collections.abc import Iterator
+A message holds the options that it names as data, so that each front door can word them in its own terms:
+
+>>> message = Message("Pass ", Option("skip_rows", 2), " or ", Option("header", False), ".")
+>>> print(message)
+Pass skip_rows=2 or header=False.
+>>> worded(message, Option.as_flag)
+'Pass --skip-rows 2 or --no-header.'
+"""
+
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple, Self
+
+
+class Option(NamedTuple):
+    """An option by its Python name and, where the message suggests one, its value."""
+
+    name: str
+    value: str | float | None = None
+
+    def as_keyword(self) -> str:
+        if self.value is None:
+            return self.name
+        return f'{self.name}="{self.value}"' if isinstance(self.value, str) else f"{self.name}={self.value}"
+
+    def as_flag(self) -> str:
+        flag = self.name.replace("_", "-")
+        if self.value is None or isinstance(self.value, bool):
+            return f"--no-{flag}" if self.value is False else f"--{flag}"
+        plain = re.fullmatch(r"\w[\w.,:=-]*", str(self.value))
+        return f"--{flag} {self.value}" if plain else f'--{flag} "{self.value}"'
+
+
+class Message(str):
+    """Text in Python's terms that remembers its options. To keep them, pass it on as a part, not in an f-string."""
+
+    parts: tuple[str | Option, ...]
+
+    def __new__(cls, *parts: str | Option) -> Self:
+        message = super().__new__(cls, "".join(worded(part, Option.as_keyword) for part in parts))
+        message.parts = parts
+        return message
+
+
+def worded(text: str | Option, wording: Callable[[Option], str]) -> str:
+    if isinstance(text, Message):
+        return "".join(worded(part, wording) for part in text.parts)
+    return wording(text) if isinstance(text, Option) else text
 
 
 class SatreductError(Exception):
-    """The base of everything that satreduct raises on purpose."""
+    """The base of everything that satreduct raises on purpose. It takes the parts of a `Message`."""
+
+    def __init__(self, *parts: str | Option) -> None:
+        self.message = Message(*parts)
+        super().__init__(self.message)
 
 
 class InputError(SatreductError, ValueError):

@@ -8,28 +8,30 @@ from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
 import numpy as np
 
-from satreduct import info, names, sets
-from satreduct.clock import Clock, now
+from satreduct.analysis import info
+from satreduct.analysis.info import Info
+from satreduct.base import names, sets
+from satreduct.base.clock import Clock, now
+from satreduct.base.figures import counted
+from satreduct.base.files import Destination, write_whole
+from satreduct.base.sets import Family
 from satreduct.errors import InputError, TimeLimitError, needing_extra
-from satreduct.info import Info
 from satreduct.output.export import EXPORTS, exported
-from satreduct.output.figures import counted
 from satreduct.output.formats import FORMATS, format_named
-from satreduct.output.target import Destination, write_whole
-from satreduct.planner import Planner, Subject
-from satreduct.question import Asking, Costs, Names, Question, Running, mask_named, one_of, pose, whole_number
-from satreduct.run import counting, optimum
-from satreduct.run.estimate import Estimate, estimate
-from satreduct.run.listing import Run
-from satreduct.sets import Family
+from satreduct.solve import counting, optimum
+from satreduct.solve.estimate import Estimate, estimate
+from satreduct.solve.listing import Run
+from satreduct.solve.request import Asking, Costs, Names, Request, Running, mask_named, one_of, pose, whole_number
+from satreduct.solve.source import Source, Subject, source_for
 from satreduct.table import load as reading
+from satreduct.table.meaning import Meaning
 from satreduct.table.model import MISSING, Criterion, MissingRule, Table
 from satreduct.table.source import FilePath
 
 if TYPE_CHECKING:
-    from satreduct.checks import Verification
-    from satreduct.crosscheck import Crosscheck
-    from satreduct.heuristic import Heuristic
+    from satreduct.analysis.audit import Verification
+    from satreduct.analysis.crosscheck import Crosscheck
+    from satreduct.analysis.heuristic import Heuristic
     from satreduct.report.result import Report
     from satreduct.verify.certificate import CertificateCheck
     from satreduct.verify.verdicts import Verdict, Verifier
@@ -75,7 +77,7 @@ class Problem:
         began = now()
         self._loaded = read(reading.ReadOptions(keys=criterion == "keys", **given))
         data = self._loaded.data
-        self._subject = Subject(data.under(missing) if isinstance(data, Table) else data, criterion, missing)
+        self._subject = Subject(data.under(missing) if isinstance(data, Table) else data, Meaning(criterion, missing))
         self._read_seconds = now() - began
         self.attributes: tuple[str, ...] = data.names
 
@@ -139,11 +141,11 @@ class Problem:
     @cached_property
     def core(self) -> tuple[str, ...]:
         """The attributes that every reduct holds."""
-        return self._subject.names_of(info.core(self._planner({})))
+        return self._subject.names_of(info.core(self._source({})))
 
     def clauses(self, **running: Unpack[Running]) -> Family:
         """The minimal discernibility set, packed as in `Run.batches`."""
-        return self._planner(running).clauses()
+        return self._source(running).clauses()
 
     def unpack(self, family: Family) -> list[tuple[str, ...]]:
         """Packed sets as tuples of names."""
@@ -151,20 +153,20 @@ class Problem:
 
     def reducts(self, *, limit: int | None = None, by_size: bool = False, **asking: Unpack[Asking]) -> Run:
         limit = None if limit is None else whole_number(limit, "The limit")
-        return Run(self._subject, self._question(asking), limit, by_size)
+        return Run(self._subject, self._request(asking), limit, by_size)
 
     def count(
         self, *, by_attribute: bool = False, checkpoint: FilePath | None = None, **asking: Unpack[Asking]
     ) -> counting.Count:
-        return counting.count(self._planner(asking), by_attribute, checkpoint, self._read_seconds)
+        return counting.count(self._source(asking), by_attribute, checkpoint, self._read_seconds)
 
     def estimate(self, *, seed: int = 0, format: str = "text", **asking: Unpack[Asking]) -> Estimate:
         """About how many reducts there are, and what listing them in a format would take."""
-        question = self._question(asking)
-        planner = Planner(self._subject, replace(question, engines=replace(question.engines, name="auto")))
+        request = self._request(asking)
+        source = source_for(self._subject, replace(request, engines=replace(request.engines, name="auto")))
         data = self._subject.data
         line_bytes = format_named(one_of(format, FORMATS, "format"), data.names, data.numbers).line_bytes
-        return estimate(planner, seed, line_bytes)
+        return estimate(source, seed, line_bytes)
 
     def minimum(
         self,
@@ -178,7 +180,7 @@ class Problem:
 
         With `output`, the reducts are written there as text, and the result holds only one of them.
         """
-        return optimum.minimum(self._planner(asking), all, improved, output)
+        return optimum.minimum(self._source(asking), all, improved, output)
 
     def positive_region(self, attributes: Names | None = None) -> list[int]:
         """The numbers, from 1, of the rows whose decision the attributes determine. By default, all attributes."""
@@ -198,7 +200,7 @@ class Problem:
         **running: Unpack[Running],
     ) -> Info:
         subset = None if attributes is None else mask_named(self.attributes, attributes)
-        return info.describe(self._loaded, self._planner(running), subset, clauses, matrix)
+        return info.describe(self._loaded, self._source(running), subset, clauses, matrix)
 
     def export(self, destination: Destination, format: str = "cnf", **running: Unpack[Running]) -> None:
         """Write the minimal discernibility set for other solvers."""
@@ -216,7 +218,7 @@ class Problem:
         self._loaded.save_cuts(path)
 
     def heuristic(self, method: str, *, all_ties: bool = False, time_limit: float | None = None) -> "Heuristic":
-        from satreduct.heuristic import heuristic
+        from satreduct.analysis.heuristic import heuristic
 
         return heuristic(self._verifier, method, all_ties, Clock(time_limit))
 
@@ -242,17 +244,17 @@ class Problem:
         **running: Unpack[Running],
     ) -> "Verification":
         """All verdicts and, if asked, whether the list is complete and how far each set is from the optimum."""
-        from satreduct.checks import verification
+        from satreduct.analysis.audit import verification
 
-        planner, family = self._planner({**running, "costs": costs}), self._candidates(candidates, format)
-        return verification(self._verifier, planner, family, complete, optimal, certificate)
+        source, family = self._source({**running, "costs": costs}), self._candidates(candidates, format)
+        return verification(self._verifier, source, family, complete, optimal, certificate)
 
     def unlisted(
         self, candidates: Candidates, *, format: str | None = None, **running: Unpack[Running]
     ) -> Iterator[tuple[str, ...]]:
         """Every reduct that a file or a list lacks, one at a time."""
         listed = set(self.unpack(self._candidates(candidates, format)))
-        run = Run(self._subject, self._question(running), limit=None, by_size=False)
+        run = Run(self._subject, self._request(running), limit=None, by_size=False)
         yield from (reduct for reduct in run if reduct not in listed)
         if not run.complete:
             raise TimeLimitError("The time limit passed before every reduct was listed.")
@@ -264,7 +266,7 @@ class Problem:
 
     def crosscheck(self, *, time_limit: float = 60, jobs: int | None = 1) -> "Crosscheck":
         """Every engine and heuristic, each under the time limit."""
-        from satreduct.crosscheck import crosscheck
+        from satreduct.analysis.crosscheck import crosscheck
 
         return crosscheck(
             self._subject, self._verifier, pose(self.attributes, {"time_limit": time_limit, "jobs": jobs})
@@ -274,23 +276,23 @@ class Problem:
         """The figures, plots and page of the `report` command. Its parts share the time limit, 30 s unless given."""
         with needing_extra("report", "A report needs Matplotlib and Jinja2"):
             from satreduct.report.findings import gather
-            from satreduct.report.page import Source
+            from satreduct.report.page import Background
             from satreduct.report.result import Report
 
-        question = self._question(asking)
-        found = gather(self._subject, self._verifier, question, self._read_seconds)
-        source = Source(title, self.summary, self.notes, self._loaded, self._subject, question)
+        request = self._request(asking)
+        found = gather(self._subject, self._verifier, request, self._read_seconds)
+        source = Background(title, self.summary, self.notes, self._loaded, self._subject, request)
         return Report(**vars(found), source=source)
 
-    def _question(self, asking: Mapping[str, Any]) -> Question:
+    def _request(self, asking: Mapping[str, Any]) -> Request:
         if isinstance(path := asking.get("costs"), str | os.PathLike):
-            from satreduct.costs import read_costs
+            from satreduct.table.prices import read_costs
 
             asking = {**asking, "costs": read_costs(path, self.attributes, self._loaded.facts.get("ignored", ()))}
         return pose(self.attributes, asking)
 
-    def _planner(self, asking: Mapping[str, Any]) -> Planner:
-        return Planner(self._subject, self._question(asking))
+    def _source(self, asking: Mapping[str, Any]) -> Source:
+        return source_for(self._subject, self._request(asking))
 
     def _region(self, attributes: Names | None) -> sets.Flags:
         mask = mask_named(self.attributes, self.attributes if attributes is None else attributes)
@@ -300,7 +302,7 @@ class Problem:
     def _verifier(self) -> "Verifier":
         from satreduct.verify.verdicts import Verifier
 
-        return Verifier(self._subject.data, self.criterion, self.missing)
+        return Verifier(self._subject.data, self._subject.meaning)
 
     def _candidates(self, candidates: Candidates, format: str | None) -> Family:
         if isinstance(candidates, str | os.PathLike):

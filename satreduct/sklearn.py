@@ -9,12 +9,12 @@ from typing import Any, ClassVar, Self, get_args
 
 import numpy as np
 
-from satreduct import names
+from satreduct.base import names
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Flags
 from satreduct.baselines.heuristics import METHODS
-from satreduct.clock import Clock
 from satreduct.errors import InputError, SatreductError, TimeLimitError, needing_extra
 from satreduct.problem import Problem
-from satreduct.sets import Flags
 from satreduct.table.model import Criterion, MissingRule
 
 with needing_extra("sklearn", "The selector needs scikit-learn"):

@@ -6,7 +6,8 @@ from fractions import Fraction
 import naive
 import numpy as np
 
-from satreduct import Problem, sets
+from satreduct import Problem
+from satreduct.base import sets
 
 
 def problem_of(table, criterion="positive", missing="value"):

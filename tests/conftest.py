@@ -5,9 +5,17 @@ import pytest
 from hypothesis import settings
 
 from satreduct import __main__
+from satreduct.base.tunables import tuned
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _usual_tunables():
+    """A test may call `tuned.change`, and the next one starts from the usual table."""
+    with tuned.changed():
+        yield
 
 
 @pytest.fixture(scope="session")

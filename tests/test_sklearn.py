@@ -25,8 +25,8 @@ from sklearn.utils import estimator_checks
 import satreduct
 from satreduct import InputError, TimeLimitError
 from satreduct.baselines.heuristics import METHODS
-from satreduct.planner import Planner
 from satreduct.sklearn import ReductSelector
+from satreduct.solve.source import Source
 
 ROOT = Path(__file__).parent.parent
 T = pd.DataFrame({"a": [0, 1, 0], "b": [0, 1, 1], "c": [0, 0, 1]}), ["n", "y", "y"]
@@ -299,7 +299,7 @@ def test_the_search_stops_before_the_proof(stop, monkeypatch):
         bounds.raise_to(1)
         raise stop
 
-    monkeypatch.setattr(Planner, "minimise", minimise)
+    monkeypatch.setattr(Source, "minimise", minimise)
     if stop is KeyboardInterrupt:
         with pytest.raises(KeyboardInterrupt):
             reduct(*T)

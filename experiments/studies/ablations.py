@@ -12,8 +12,9 @@ from experiments.record import Run, processor_flags
 from experiments.studies.engines import reducts, seconds
 from experiments.tables import Table, random_sets, random_table
 from satreduct import Problem
+from satreduct.base.tunables import tuned
 
-SAT_LIMITS = ("SMALL_CUBE", "MAX_MODELS", "MAX_WORK", "MAX_CONFLICTS", "MAX_OPEN")
+SAT_LIMITS = ("sat_cube_reducts", "sat_cube_models", "sat_cube_work", "sat_cube_clauses")
 
 
 def counting(problem: Problem) -> int:
@@ -28,16 +29,15 @@ TASKS: dict[str, Method] = {
 
 
 def no_cubes() -> None:
-    limits = dict.fromkeys(SAT_LIMITS, 1 << 60) | {"MAX_CONFLICTS": 1 << 30}
-    mock.patch.multiple("satreduct.engines.sat", **limits).start()
+    tuned.change(**dict.fromkeys(SAT_LIMITS, 1 << 60), sat_call_conflicts=1 << 30)
 
 
 def no_twins() -> None:
-    mock.patch("satreduct.engines.simplify.twins_of", return_value=()).start()
+    mock.patch("satreduct.hitting.simplify.twins_of", return_value=()).start()
 
 
 def no_components() -> None:
-    mock.patch("satreduct.engines.simplify._connected", return_value=[]).start()
+    mock.patch("satreduct.hitting.simplify._connected", return_value=[]).start()
 
 
 def compile_for(processor: str, features: str) -> None:

@@ -7,8 +7,8 @@ from experiments.isolation import expect, peak_megabytes
 from experiments.lab import Lab, study
 from experiments.tables import Table
 from experiments.timing import COMMAND, process, timed
+from satreduct.base.clock import Clock
 from satreduct.baselines.heuristics import METHODS, run_heuristic
-from satreduct.clock import Clock
 from satreduct.verify.verdicts import Verdict, Verifier
 
 

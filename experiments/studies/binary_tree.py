@@ -9,11 +9,11 @@ from experiments.lab import Lab, study
 from experiments.record import Run
 from experiments.tables import Table
 from experiments.timing import timed
-from satreduct import sets
+from satreduct.base import sets
+from satreduct.base.clock import Clock
 from satreduct.baselines.expansion import expansion
 from satreduct.baselines.matrix import matrix_of
 from satreduct.baselines.tree import red_hbs
-from satreduct.clock import Clock
 from satreduct.verify.verdicts import Verifier
 
 SMALL, LARGE = ["zoo", "monks-1", "tic-tac-toe", "kr-vs-kp"], ["soybean-small", "mushroom"]

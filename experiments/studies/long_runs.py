@@ -18,7 +18,7 @@ from experiments.isolation import expect
 from experiments.lab import Lab, study
 from experiments.tables import Table, random_sets
 from experiments.timing import COMMAND, process, timed
-from satreduct.run import estimate
+from satreduct.solve import estimate
 
 MANY_REDUCTS = 100_000
 

@@ -12,12 +12,12 @@ from experiments.isolation import expect
 from experiments.lab import Lab, study
 from experiments.tables import Table, random_sets
 from experiments.timing import timed
-from satreduct.engines.job import Job, Piece
-from satreduct.engines.plan import Engines, searching
-from satreduct.engines.query import Cubes, Query
-from satreduct.engines.simplify import whole
-from satreduct.run import pools
-from satreduct.run.schedule import Schedule
+from satreduct.hitting.engine import Cubes, Filters
+from satreduct.hitting.job import Job, Piece
+from satreduct.hitting.plan import Engines, searching
+from satreduct.hitting.simplify import whole
+from satreduct.parallel import pools
+from satreduct.parallel.schedule import Schedule
 
 
 class Replay:
@@ -67,7 +67,7 @@ def task_overhead(job: Job, cubes: Cubes) -> float:
 
 
 def simulated(table: Table) -> Lines:
-    query = Query()
+    query = Filters()
     plan = searching(whole(table.load().clauses(), query), query, Engines("search"))
     job = replace(plan.job, least_budget=0)
     overhead = task_overhead(job, plan.cubes)

@@ -12,8 +12,8 @@ from experiments.isolation import expect
 from experiments.lab import Lab, study
 from experiments.tables import Table
 from experiments.timing import COMMAND, process, timed
-from satreduct import sets
-from satreduct.clock import Clock
+from satreduct.base import sets
+from satreduct.base.clock import Clock
 from satreduct.discern.criteria import labelled
 from satreduct.discern.scan import scan
 

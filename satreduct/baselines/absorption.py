@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from satreduct.clock import Clock
-from satreduct.sets import Family, Flags, canonical
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, Flags, canonical
 
 
 def containing(family: Family, one: Family) -> Flags:

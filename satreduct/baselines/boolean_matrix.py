@@ -11,10 +11,10 @@ shortest unless all rows are, so they change no choice, and finding them would t
 
 import numpy as np
 
+from satreduct.base.clock import Clock
+from satreduct.base.sets import mask_of, meets, sizes
 from satreduct.baselines.matrix import Matrix, column_sums, matrix_of
 from satreduct.baselines.steps import Method, Ranking, highest
-from satreduct.clock import Clock
-from satreduct.sets import mask_of, meets, sizes
 from satreduct.verify.verdicts import Verifier
 
 MEASURE = "column sums"

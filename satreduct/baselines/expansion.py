@@ -6,10 +6,10 @@ the tree is held as well, and on a wide table that is what runs out first.
 
 from collections import deque
 
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, from_masks
 from satreduct.baselines.absorption import absorb
 from satreduct.baselines.split import Node, Outcome, check_memory, roots, split
-from satreduct.clock import Clock
-from satreduct.sets import Family, from_masks
 
 
 def expansion(clauses: Family, clock: Clock) -> Outcome:

@@ -9,14 +9,16 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 
+from satreduct.base.clock import Clock
+from satreduct.base.names import unknown
+from satreduct.base.sets import members
+from satreduct.base.tunables import tuned
 from satreduct.baselines.boolean_matrix import algorithm_1, algorithm_2, algorithm_3
 from satreduct.baselines.quickreduct import quickreduct
 from satreduct.baselines.scan_vector import scan_vector
 from satreduct.baselines.steps import Answer, Choice, Core, Deletion, Method, Step
-from satreduct.clock import Clock
 from satreduct.errors import LimitError
-from satreduct.names import unknown
-from satreduct.sets import members
+from satreduct.table.meaning import Meaning
 from satreduct.table.model import Criterion, MissingRule, SetFamily, Table
 from satreduct.verify.verdicts import Verifier
 
@@ -28,8 +30,6 @@ _HEURISTICS: dict[str, Callable[[Verifier, Clock], Method]] = {
     "quickreduct": quickreduct,
 }
 METHODS = tuple(_HEURISTICS)
-
-TIE_LIMIT = 20_000  # sets that following every tie may reach
 
 
 def run_heuristic(
@@ -44,7 +44,7 @@ def run_heuristic(
     """The method's answer and, with `all_ties`, after it every other set that some choice of ties leads to."""
     if method not in METHODS:
         raise unknown(method, METHODS, "method")
-    verifier = Verifier(data, criterion, missing)
+    verifier = Verifier(data, Meaning(criterion, missing))
     runs = _Runs(_HEURISTICS[method](verifier, clock), verifier, clock)
     first = runs.answer(runs.lowest_order())
     if not all_ties:
@@ -139,5 +139,5 @@ class _Runs:
 
 
 def _check_ties(reached: int) -> None:
-    if reached > TIE_LIMIT:
-        raise LimitError(f"Following every tie reaches over {TIE_LIMIT:,} sets; ask for one answer instead.")
+    if reached > tuned.max_tie_sets:
+        raise LimitError(f"Following every tie reaches over {tuned.max_tie_sets:,} sets; ask for one answer instead.")

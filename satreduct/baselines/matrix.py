@@ -13,16 +13,15 @@ from functools import cached_property
 
 import numpy as np
 
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, Integers, meets, pack, sizes, unpack
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
-from satreduct.sets import Family, Integers, meets, pack, sizes, unpack
 from satreduct.table.model import MISSING, SetFamily
 from satreduct.verify.misses import TableMisses
 from satreduct.verify.pairs import Pairs
 from satreduct.verify.partitions import Indices, partition, rivals
 from satreduct.verify.verdicts import Verifier
-
-BATCH_CELLS = 1 << 17
 
 
 def column_sums(rows: Family, attributes: int, weights: Integers | None = None) -> Indices:
@@ -42,7 +41,7 @@ class GivenMatrix:
     def rows(self, chosen: int) -> Iterator[tuple[Family, Indices]]:
         """The rows that `chosen` leaves uncovered, each standing for itself alone."""
         left = self._family.sets[~meets(self._family.sets, chosen)]
-        step = max(1, BATCH_CELLS // 8 // left.shape[1])
+        step = max(1, tuned.matrix_batch_cells // 8 // left.shape[1])
         for at in range(0, len(left), step):
             self._clock.check()
             batch = left[at : at + step]
@@ -87,7 +86,7 @@ class PairMatrix:
 
     def rivals_left(self, rows: Indices, blocks: Indices, sides: Indices) -> Iterator[Indices]:
         """For each attribute, some at a time: how many rivals each of the rows keeps if that attribute is added."""
-        step = max(1, BATCH_CELLS // max(1, len(rows)))
+        step = max(1, tuned.matrix_batch_cells // max(1, len(rows)))
         for at in range(0, len(self.pairs.codes), step):
             self._clock.check()
             cells = self.pairs.codes[at : at + step].take(rows, axis=1)

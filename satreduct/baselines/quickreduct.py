@@ -8,11 +8,11 @@ from minimal.
 
 import numpy as np
 
+from satreduct.base.clock import Clock
+from satreduct.base.sets import from_masks, members, words_for
 from satreduct.baselines.matrix import PairMatrix, column_sums, matrix_of
 from satreduct.baselines.steps import Method, Ranking, highest
-from satreduct.clock import Clock
 from satreduct.errors import InputError
-from satreduct.sets import from_masks, members, words_for
 from satreduct.verify.partitions import Indices, rivals
 from satreduct.verify.verdicts import Verifier
 

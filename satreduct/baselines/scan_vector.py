@@ -22,18 +22,15 @@ from itertools import groupby
 
 import numpy as np
 
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, empty, meets, members, sizes, union, words_for
+from satreduct.base.tunables import tuned
 from satreduct.baselines.absorption import absorb, containing
 from satreduct.baselines.matrix import Matrix, column_sums, matrix_of
 from satreduct.baselines.steps import Method, Ranking
-from satreduct.clock import Clock
 from satreduct.errors import LimitError
-from satreduct.sets import Family, empty, meets, members, sizes, union, words_for
 from satreduct.verify.partitions import Indices
 from satreduct.verify.verdicts import Verifier
-
-ABSORBERS = 48
-PENDING_BYTES = 1 << 22  # of new clauses between two absorptions, at least
-CLAUSE_BYTES_LIMIT = 1 << 28
 
 
 def scan_vector(verifier: Verifier, clock: Clock) -> Method:
@@ -74,11 +71,11 @@ def _scan(matrix: Matrix, core: int, attributes: int, clock: Clock) -> tuple[Fam
 
         held.append(np.compress(~meets(clauses, core), clauses, axis=0))
         pending += held[-1].nbytes
-        if pending > max(PENDING_BYTES, held[0].nbytes):
-            held, pending = [absorb(np.concatenate(held), clock, ABSORBERS)], 0
-            if held[0].nbytes > CLAUSE_BYTES_LIMIT:
-                raise LimitError(f"The scan vector would hold over {CLAUSE_BYTES_LIMIT >> 20} MB of clauses.")
-    return absorb(np.concatenate(held), clock, ABSORBERS), _frequencies(counts, attributes, clock)
+        if pending > max(tuned.scan_vector_pending_bytes, held[0].nbytes):
+            held, pending = [absorb(np.concatenate(held), clock, tuned.scan_vector_absorbers)], 0
+            if held[0].nbytes > tuned.max_scan_vector_bytes:
+                raise LimitError(f"The scan vector would hold over {tuned.max_scan_vector_bytes >> 20} MB of clauses.")
+    return absorb(np.concatenate(held), clock, tuned.scan_vector_absorbers), _frequencies(counts, attributes, clock)
 
 
 def _frequencies(counts: dict[int, Indices], attributes: int, clock: Clock) -> list[Fraction]:

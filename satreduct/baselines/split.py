@@ -12,10 +12,9 @@ needless once the attributes below it are chosen.
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from satreduct.base.sets import Family, to_masks
+from satreduct.base.tunables import tuned
 from satreduct.errors import LimitError
-from satreduct.sets import Family, to_masks
-
-MEMORY_LIMIT = 1 << 30  # bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +51,10 @@ def split(node: Node, guided: bool) -> tuple[Node, Node]:
 
 
 def check_memory(octets: int, method: str) -> None:
-    if octets > MEMORY_LIMIT:
-        raise LimitError(f"The {method} engine would hold over {MEMORY_LIMIT >> 20:,} MB; use an engine that streams.")
+    if octets > tuned.max_tree_bytes:
+        raise LimitError(
+            f"The {method} engine would hold over {tuned.max_tree_bytes >> 20:,} MB; use an engine that streams."
+        )
 
 
 def _node(core: int, clauses: list[int]) -> Node:

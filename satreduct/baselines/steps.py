@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from satreduct.names import braced, shown
+from satreduct.base.names import braced, shown
 
 Score = int | Fraction
 

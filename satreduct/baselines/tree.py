@@ -7,10 +7,10 @@ clauses; unguided, on the lowest that still occurs. Nothing can be streamed: the
 
 import numpy as np
 
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, canonical, empty, from_masks
 from satreduct.baselines.absorption import containing
 from satreduct.baselines.split import Outcome, check_memory, roots, split
-from satreduct.clock import Clock
-from satreduct.sets import Family, canonical, empty, from_masks
 
 
 def red_hbs(clauses: Family, clock: Clock, guided: bool = True) -> Outcome:

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
-from satreduct import names
+from satreduct.base import names
+from satreduct.base.clock import Clock, now
+from satreduct.base.figures import counted
 from satreduct.cli import CHECK_FAILED, DONE, INTERRUPTED, OUT_OF_TIME
 from satreduct.cli.options import Checkpoint, Costs, Jobs, Json, Output, Scheduler, TimeLimit, format_for
 from satreduct.cli.terminal import destination, progress_bar, put, put_json, say, show, summarise
-from satreduct.clock import Clock, now
 from satreduct.errors import InputError, TimeLimitError
-from satreduct.output.figures import counted
 
 if TYPE_CHECKING:
     from satreduct.problem import Problem
-    from satreduct.run.optimum import Minimum
+    from satreduct.solve.optimum import Minimum
 
 STOPPED = {"time limit": OUT_OF_TIME, "interrupted": INTERRUPTED}
 
@@ -291,7 +291,7 @@ def report(
 
     The time limit is 30 seconds unless given. The page is written even if the limit stops a part of it.
     """
-    from satreduct.output.target import writing
+    from satreduct.base.files import writing
 
     with writing(output):  # a mistyped folder should not wait for the search
         os.stat(os.path.dirname(output) or ".")

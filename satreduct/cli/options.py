@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import satreduct
-from satreduct import names
+from satreduct.base import names
 from satreduct.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,6 +40,13 @@ def problem(
     ] = None,
     ignore: Annotated[
         list[str] | None, Option(metavar="a,b", help="Columns to leave out, such as identifiers and dates.")
+    ] = None,
+    use: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Keep a column that would be set aside as row labels.")
+    ] = None,
+    transpose: Annotated[bool, Option("--transpose", help="The rows of the file are attributes.")] = False,
+    labels: Annotated[
+        str | None, Option(metavar="FILE", help="Take the decisions from this file, matched by row label.")
     ] = None,
     criterion: Annotated[str, Option(help="positive, generalized, distribution, pairwise or keys.")] = "positive",
     missing: Annotated[

@@ -8,22 +8,22 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from satreduct.clock import Progress, now
-from satreduct.output.figures import counted, duration, rounded
+from satreduct.base.clock import Progress, now
+from satreduct.base.figures import counted, duration, rounded
+from satreduct.base.tunables import tuned
+from satreduct.errors import Message, Option, worded
 
 if TYPE_CHECKING:
     from satreduct.problem import Problem
 
-QUIET_SECONDS = 0.5  # a shorter run shows no bar
-
 
 def say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+    print(worded(line, Option.as_flag), file=sys.stderr, flush=True)
 
 
 class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say(record.msg if isinstance(record.msg, Message) else record.getMessage())
 
 
 def destination(output: str | None) -> str | BinaryIO:
@@ -31,7 +31,7 @@ def destination(output: str | None) -> str | BinaryIO:
 
 
 def put(text: str) -> None:
-    from satreduct.output.target import write_whole
+    from satreduct.base.files import write_whole
 
     if text:
         write_whole(sys.stdout.buffer, [text.encode(errors="backslashreplace"), b"\n"])
@@ -67,7 +67,7 @@ def progress_bar(results_stream: bool = False) -> Iterator[Callable[[Progress], 
     bars: list[Any] = []
 
     def draw(progress: Progress) -> None:
-        if now() - began < QUIET_SECONDS:
+        if now() - began < tuned.quiet_seconds:
             return
         if not bars:
             bars.append(_started_bar())

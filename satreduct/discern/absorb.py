@@ -6,18 +6,13 @@ Larger ones go through the index of `kernels.subsets`, one size at a time.
 
 import numpy as np
 
-from satreduct import kernels, sets, threads
-from satreduct.clock import Clock
+from satreduct import kernels
+from satreduct.base import sets, threads
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, Integers
+from satreduct.base.tunables import tuned
 from satreduct.errors import LimitError
 from satreduct.kernels.arguments import BLOCK, LANES, SubsetIndex, width
-from satreduct.sets import Family, Integers
-
-MAX_CLAUSE_BYTES = 1 << 29
-NUMPY_WORK = 20_000_000  # comparisons of words; about the cost of linking a kernel
-SHORTEST = 32
-FEW_SETS = 128  # sizes with fewer sets are sifted together
-SIFT_ROWS = 1 << 13
-TIER_BLOCKS = 16  # a tier smaller than this is laid out again with the next clauses, and not padded
 
 
 def minimal_sets(family: Family, clock: Clock, jobs: int = 1) -> Family:
@@ -25,7 +20,7 @@ def minimal_sets(family: Family, clock: Clock, jobs: int = 1) -> Family:
     family = sets.canonical(family)
     if not len(family) or len(set(sets.sizes(family[[0, -1]]).tolist())) == 1:
         return family
-    kept, budget, step = [], NUMPY_WORK // (20 if kernels.in_use() else 1), 8
+    kept, budget, step = [], tuned.numpy_absorption_work // (20 if kernels.in_use() else 1), 8
     while len(family):
         head, family = family[:step], family[step:]
         head = _among_themselves(head)
@@ -34,7 +29,7 @@ def minimal_sets(family: Family, clock: Clock, jobs: int = 1) -> Family:
         if budget < 0:
             return _by_size(np.concatenate(kept), family, clock, jobs)
         family = family[~sets.disjoint(head, ~family).any(axis=0)]
-        step = min(2 * step, FEW_SETS)
+        step = min(2 * step, tuned.few_sets)
     return np.concatenate(kept)
 
 
@@ -46,20 +41,20 @@ def _by_size(first: Family, family: Family, clock: Clock, jobs: int) -> Family:
     index, kept, sizes, start = Index(first, like=family), [first], sets.sizes(family), 0
     while start < len(family):
         end = int(np.searchsorted(sizes, sizes[start], side="right"))
-        several_sizes = end - start < FEW_SETS
-        level = family[start : start + FEW_SETS if several_sizes else end]
+        several_sizes = end - start < tuned.few_sets
+        level = family[start : start + tuned.few_sets if several_sizes else end]
         start += len(level)
         order = index.order(level)  # similar sets read the same blocks
-        parts = [level[order[at : at + SIFT_ROWS]] for at in range(0, len(level), SIFT_ROWS)]
+        parts = [level[order[at : at + tuned.sifted_sets]] for at in range(0, len(level), tuned.sifted_sets)]
         sifted = []
         for at in range(0, len(parts), 2 * jobs):
             clock.check()
             sifted += threads.apply(index.sift, parts[at : at + 2 * jobs], jobs)
         survivors = sets.canonical(np.concatenate(sifted))
         kept.append(_among_themselves(survivors) if several_sizes else survivors)
-        if sum(part.nbytes for part in kept) > MAX_CLAUSE_BYTES:
+        if sum(part.nbytes for part in kept) > tuned.max_clause_bytes:
             raise LimitError(
-                f"The minimal discernibility set passes the limit of {MAX_CLAUSE_BYTES >> 20} MB; "
+                f"The minimal discernibility set passes the limit of {tuned.max_clause_bytes >> 20} MB; "
                 "ask for less with --max-size or --limit, or use --ignore or --discretize."
             )
         if len(kept[-1]) and start < len(family):
@@ -85,8 +80,8 @@ class Index:
         self.extend(clauses)
 
     def extend(self, clauses: Family) -> None:
-        self._shortest = np.concatenate([self._shortest, clauses[: SHORTEST - len(self._shortest)]])
-        if self._tiers and len(self._tail) < TIER_BLOCKS * BLOCK:
+        self._shortest = np.concatenate([self._shortest, clauses[: tuned.shortest_clauses - len(self._shortest)]])
+        if self._tiers and len(self._tail) < tuned.tier_blocks * BLOCK:
             self._tiers.pop()
             clauses = np.concatenate([self._tail, clauses])
         self._tail = clauses

@@ -10,18 +10,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from satreduct import sets
-from satreduct.clock import Clock
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Flags, Integers
+from satreduct.base.tunables import tuned
 from satreduct.discern.rows import Rows, run_starts
 from satreduct.errors import LimitError
-from satreduct.sets import Flags, Integers
-from satreduct.table.model import Criterion, MissingRule, Table
-
-MAX_CONFLICT_LABELS = 30_000
+from satreduct.table.meaning import Meaning
+from satreduct.table.model import MissingRule, Table
 
 
-def labelled(table: Table, criterion: Criterion, missing: MissingRule, clock: Clock) -> Rows:
-    wild = _wild(table, missing)
+def labelled(table: Table, meaning: Meaning, clock: Clock) -> Rows:
+    criterion, wild = meaning.criterion, _wild(table, meaning.missing)
     if wild.any() and criterion != "keys":
         return _tolerant(table, criterion, wild, clock)
     distinct, classes = identical(table.codes)
@@ -40,9 +40,9 @@ def identical(codes: Integers) -> tuple[Integers, Integers]:
     return np.flatnonzero(leads), (np.cumsum(leads) - 1)[firsts]
 
 
-def positive_region(table: Table, missing: MissingRule, attributes: int, clock: Clock) -> Flags:
+def positive_region(table: Table, meaning: Meaning, attributes: int, clock: Clock) -> Flags:
     """The rows that the attributes tell from every row with another decision."""
-    wild = _wild(table, missing)
+    wild = _wild(table, meaning.missing)
     if wild.any():
         rows = _by_decision(table, wild)
         return ~np.isin(np.arange(len(rows.labels)), _confusions(rows, attributes, clock)[0])[rows.classes]
@@ -65,7 +65,7 @@ def _numbered(keys: Iterable[Hashable]) -> Integers:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
-def _labels(table: Table, criterion: Criterion, distinct: Integers, classes: Integers) -> Integers:
+def _labels(table: Table, criterion: str, distinct: Integers, classes: Integers) -> Integers:
     """A class with one decision is labelled by it; the criteria differ in how they label the others."""
     labels, radix = table.decisions[distinct].astype(np.int64), int(table.decisions.max(initial=0)) + 1
     mixed = np.zeros(len(distinct), np.bool_)
@@ -105,7 +105,7 @@ def _confusions(rows: Rows, attributes: int, clock: Clock) -> tuple[Integers, In
     return np.divmod(np.unique(np.concatenate(found)), radix)
 
 
-def _tolerant(table: Table, criterion: Criterion, wild: Flags, clock: Clock) -> Rows:
+def _tolerant(table: Table, criterion: str, wild: Flags, clock: Clock) -> Rows:
     rows = _by_decision(table, wild)
     if criterion == "pairwise":
         return rows
@@ -118,9 +118,9 @@ def _tolerant(table: Table, criterion: Criterion, wild: Flags, clock: Clock) -> 
         excused[row] = (*excused.get(row, ()), other) if criterion == "generalized" else (0,)
     labels = _numbered((decision, excused.get(row)) for row, decision in enumerate(rows.labels.tolist()))
     _, examples = np.unique(labels, return_index=True)
-    if len(examples) > MAX_CONFLICT_LABELS:
+    if len(examples) > tuned.max_conflict_labels:
         raise LimitError(
-            f"Under --missing any the rows fall into more than {MAX_CONFLICT_LABELS:,} kinds by their possible "
+            f"Under --missing any the rows fall into more than {tuned.max_conflict_labels:,} kinds by their possible "
             "decisions; try --criterion pairwise or another missing rule."
         )
     decisions = rows.labels[examples]

@@ -11,15 +11,11 @@ from random import Random
 
 import numpy as np
 
-from satreduct import sets
-from satreduct.clock import Clock
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, Flags
+from satreduct.base.tunables import tuned
 from satreduct.discern.rows import Groups, Rows
-from satreduct.sets import Family, Flags
-
-FEW_PAIRS = 2048  # this many are compared outright, which settles every candidate of the run
-SAMPLED_PAIRS = 2048
-CLAUSES_A_FAILURE = 128
-MANY_ROWS = 75_000  # from here on a test costs enough to make its clauses worth shortening
 
 
 class OverBudget(Exception):
@@ -76,11 +72,11 @@ class Refuter:
         return self.rows.split(groups, attributes)
 
     def _few_pairs(self, groups: Groups) -> bool:
-        return len(groups.rows) <= FEW_PAIRS and self.rows.pair_count(groups) <= FEW_PAIRS
+        return len(groups.rows) <= tuned.few_pairs and self.rows.pair_count(groups) <= tuned.few_pairs
 
     def _clauses(self, groups: Groups) -> Iterator[Family]:
         if len(groups.rows):
-            for clauses in self.rows.clauses(groups, SAMPLED_PAIRS):
+            for clauses in self.rows.clauses(groups, tuned.sampled_pairs):
                 self.spend(100_000 + len(clauses) * (len(self.rows.codes) + 50))
                 yield clauses
 
@@ -103,11 +99,11 @@ class Refuter:
 
     def _short_clauses(self, groups: Groups, used: int) -> Iterator[Family]:
         """Of the rows that stay together longest as more attributes are added. A short clause teaches more."""
-        if len(groups.rows) < MANY_ROWS:
+        if len(groups.rows) < tuned.shortening_rows:
             return
         others = list(sets.members((1 << len(self.rows.codes)) - 1 & ~used))
         self.random.shuffle(others)
-        while others and len(groups.rows) > FEW_PAIRS:
+        while others and len(groups.rows) > tuned.few_pairs:
             parts, others = self._split(groups, sets.mask_of(others[:4])), others[4:]
             if not 0 < len(parts.rows) < len(groups.rows):
                 break
@@ -118,9 +114,9 @@ class Refuter:
         """The shortest clauses that some living candidate misses, until none does."""
         while len(clauses) and alive.any():
             living = run[alive]
-            step = max(CLAUSES_A_FAILURE, (1 << 16) // living.size)
+            step = max(tuned.clauses_a_failure, (1 << 16) // living.size)
             self.spend(10_000 + min(step, len(clauses)) * living.size)
-            missed = np.flatnonzero(sets.disjoint(clauses[:step], living).any(axis=1))[:CLAUSES_A_FAILURE]
+            missed = np.flatnonzero(sets.disjoint(clauses[:step], living).any(axis=1))[: tuned.clauses_a_failure]
             if len(missed):
                 yield clauses[missed]
             clauses = clauses[missed[-1] + 1 if len(missed) else step :]

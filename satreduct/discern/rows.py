@@ -11,13 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satreduct import kernels, sets
-from satreduct.sets import Family, Flags, Integers
+from satreduct import kernels
+from satreduct.base import sets
+from satreduct.base.sets import Family, Flags, Integers
+from satreduct.base.tunables import tuned
 from satreduct.table.model import MISSING
-
-KERNEL_ROWS = 30_000  # fewer are split in less time than it takes to link a kernel
-MANY_WILD = 2000  # rows
-PAIR_CELLS = 1 << 22  # compared at once
 
 
 class Groups(NamedTuple):
@@ -83,7 +81,9 @@ class Rows:
         groups = self._split_exactly(groups, [attribute for attribute in waiting if not self.wild[attribute]])
         waiting, done = [attribute for attribute in waiting if self.wild[attribute]], []
         while waiting and len(groups.rows):
-            if len(groups.rows) > MANY_WILD:  # groups that miss none of the cells can take all attributes at once
+            if (
+                len(groups.rows) > tuned.many_wild_rows
+            ):  # groups that miss none of the cells can take all attributes at once
                 gappy = np.zeros(groups.count, np.bool_)
                 gappy[groups.ids[sets.meets(self._gaps.take(groups.rows, axis=0), sets.mask_of(waiting))]] = True
                 done.append(self._split_exactly(groups.only(~gappy), list(waiting)))
@@ -97,7 +97,7 @@ class Rows:
             room = (1 << 63 - len(groups.rows).bit_length()) // groups.count // self.radices[columns[0]]
             while waiting and (room := room // self.radices[waiting[-1]]):
                 columns.append(waiting.pop())
-            groups = (self._hash if len(self.labels) >= KERNEL_ROWS else self._sort)(groups, columns)
+            groups = (self._hash if len(self.labels) >= tuned.kernel_rows else self._sort)(groups, columns)
         return groups
 
     @cached_property
@@ -174,7 +174,7 @@ class Rows:
         first, counts = self.partners(groups)
         ends = np.cumsum(counts)
         total = int(counts.sum())
-        stride = -(-total // min(at_once or PAIR_CELLS, PAIR_CELLS // (len(self.codes) + 32) + 1))
+        stride = -(-total // min(at_once or tuned.pair_cells, tuned.pair_cells // (len(self.codes) + 32) + 1))
         for offset in range(stride):
             numbers = np.arange(offset, total, stride)
             at = np.searchsorted(ends, numbers, side="right") if stride > 1 else np.repeat(np.arange(len(ends)), counts)

@@ -6,24 +6,19 @@ the kept ones whenever it has grown several times larger than they are.
 
 import numpy as np
 
-from satreduct import kernels, sets, threads
-from satreduct.clock import Clock, now
+from satreduct import kernels
+from satreduct.base import sets, threads
+from satreduct.base.clock import Clock, now
+from satreduct.base.sets import Family, Flags
+from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import Index, minimal_sets
 from satreduct.discern.rows import Rows
 from satreduct.kernels.arguments import LANES, Pairs
-from satreduct.sets import Family, Flags
 from satreduct.table.model import MISSING
-
-SMALL_CELLS = 25_000_000  # NumPy compares this many in about the time it takes to link a kernel
-ABSORPTION_WORK = 2000  # a pair, where hardly any clause absorbs another
-BUFFER_WORDS = 1 << 24
-FIRST_SLICE = 1 << 12  # pairs
-SLICE_WORDS = 1 << 23
-SLICE_SECONDS = 0.05
 
 
 def is_small(rows: Rows) -> bool:
-    return rows.pair_count(rows.everyone) * (len(rows.codes) + 32) <= SMALL_CELLS
+    return rows.pair_count(rows.everyone) * (len(rows.codes) + 32) <= tuned.small_scan_cells
 
 
 def scan_work(rows: Rows) -> int:
@@ -36,7 +31,7 @@ def absorption_work(rows: Rows, clock: Clock) -> int:
     """A rough guess at the rest of the cost, from the share of a sample that absorption keeps."""
     sample = rows.sample(1024)
     kept = len(minimal_sets(sample, clock)) / max(1, len(sample))
-    return int(rows.pair_count(rows.everyone) * kept**2 * ABSORPTION_WORK)
+    return int(rows.pair_count(rows.everyone) * kept**2 * tuned.absorption_work)
 
 
 def scan(rows: Rows, known: Family, clock: Clock, jobs: int) -> Family:
@@ -54,19 +49,23 @@ def scan(rows: Rows, known: Family, clock: Clock, jobs: int) -> Family:
         return out[: kernels.call("subsets.scan", index.arrays, pairs, *span, index.scratch(), out)].copy()
 
     buffer: list[Family] = []
-    row, held, at_once = 0, 0, FIRST_SLICE
+    row, held, at_once = 0, 0, tuned.first_scan_pairs
     while before[row] < total:
         clock.report(share=int(before[row]) / total)
         cuts = np.searchsorted(before, np.minimum(before[row] + at_once * np.arange(1, 4 * jobs + 1), total)).tolist()
         began = now()
         found = threads.apply(survivors, list(zip([row, *cuts], cuts, strict=False)), jobs)
         # The result does not depend on where the slices fall, so they can follow the clock.
-        at_once = min(2 * at_once, SLICE_WORDS // words) if now() - began < 2 * SLICE_SECONDS else at_once // 2 + 1
+        at_once = (
+            min(2 * at_once, tuned.scan_slice_words // words)
+            if now() - began < 2 * tuned.scan_slice_seconds
+            else at_once // 2 + 1
+        )
         row, held = cuts[-1], held + sum(map(len, found))
         buffer += found
-        if held > min(4096 + 32 * len(kept), max(BUFFER_WORDS // words, len(kept))) and before[row] < total:
+        if held > min(4096 + 32 * len(kept), max(tuned.scan_buffer_words // words, len(kept))) and before[row] < total:
             kept = minimal_sets(np.concatenate([kept, *buffer]), clock, jobs)
-            index, buffer, held, at_once = Index(kept, like=sample), [], 0, FIRST_SLICE
+            index, buffer, held, at_once = Index(kept, like=sample), [], 0, tuned.first_scan_pairs
     return minimal_sets(np.concatenate([kept, *buffer]), clock, jobs)
 
 

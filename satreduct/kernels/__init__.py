@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from satreduct import clock
+from satreduct.base import clock
 from satreduct.errors import SatreductError
 from satreduct.kernels.arguments import Fixed
 

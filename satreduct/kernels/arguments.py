@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from satreduct.sets import Family
+from satreduct.base.sets import Family
 
 Int64s = NDArray[np.int64]
 

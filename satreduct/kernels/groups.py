@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from satreduct.base.sets import Integers
 from satreduct.kernels.arguments import Int64s
 from satreduct.kernels.lanes import Word, compiled, row
-from satreduct.sets import Integers
 
 MIXER = Word(0x9E3779B97F4A7C15)
 EMPTY = -1

@@ -1,8 +1,8 @@
 """Spells sets as lines of text, sixteen bytes at a store."""
 
+from satreduct.base.sets import Family, Integers
 from satreduct.kernels.arguments import Spelling
 from satreduct.kernels.lanes import ONE, Pointer, compiled, copy_pair, lowest, row
-from satreduct.sets import Family, Integers
 
 
 @compiled

@@ -5,6 +5,7 @@ import hashlib
 import logging
 import os
 import pickle
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -49,8 +50,7 @@ def link(name: str, signature: Any) -> Callable[[int], int]:
 
 
 def _object_code(name: str, signature: Any) -> bytes:
-    # Every kernel source is part of the key, so a change to a callee never leaves stale code.
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    sources = _sources(name.partition(".")[0])
     key = repr((name, signature, sources, llvmlite.__version__, llvm.get_process_triple(), processor()))
     folder = Path(os.environ.get("SATREDUCT_CACHE") or platformdirs.user_cache_dir("satreduct"))
     path = folder / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
@@ -63,6 +63,17 @@ def _object_code(name: str, signature: Any) -> bytes:
         folder.mkdir(parents=True, exist_ok=True)
         path.write_bytes(hashlib.sha256(code).digest() + code)
     return code
+
+
+def _sources(module: str) -> list[bytes]:
+    """Of a kernel's module, the builder, and all that they import, so that no change leaves stale code."""
+    sources: dict[str, bytes] = {}
+    waiting = [module, "build"]
+    while waiting:
+        if (name := waiting.pop()) not in sources:
+            sources[name] = Path(__file__).with_name(f"{name}.py").read_bytes()
+            waiting += map(bytes.decode, re.findall(rb"from satreduct\.kernels\.(\w+) import", sources[name]))
+    return list(sources.values())
 
 
 def _build(name: str, signature: Any) -> bytes:

@@ -20,6 +20,7 @@ holds for a node with some children done too: its branch has lost as many candid
 chosen again.
 """
 
+from satreduct.base.sets import Family
 from satreduct.kernels.arguments import (
     LISTED,
     NARROW,
@@ -44,7 +45,6 @@ from satreduct.kernels.lanes import (
 from satreduct.kernels.limits import afford, outgrows, strike_unpaired, within_limits
 from satreduct.kernels.lists import after, cardinality, gather, join, keep, keep_private, meet
 from satreduct.kernels.narrowing import narrow, narrow_view
-from satreduct.sets import Family
 
 NO_ATTRIBUTE = -1
 NODE_WORK = 32  # a node's fixed cost, in clause words

@@ -6,6 +6,7 @@ clauses at once. Similar clauses share a block, and the same test on the bits co
 out most blocks unread. What is left is confirmed on the clause itself.
 """
 
+from satreduct.base.sets import Family
 from satreduct.kernels.arguments import BLOCK, LANES, Pairs, SubsetIndex
 from satreduct.kernels.lanes import (
     ALL,
@@ -23,7 +24,6 @@ from satreduct.kernels.lanes import (
     spread,
     store,
 )
-from satreduct.sets import Family
 
 COLUMNS_A_TEST = 8
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from satreduct import names
-from satreduct.output.formats import Lines, Text, format_named
-from satreduct.sets import Family
+from satreduct.base import names
+from satreduct.base.files import Octets
+from satreduct.base.sets import Family
+from satreduct.base.tunables import tuned
+from satreduct.output.formats import Lines, format_named
 
 EXPORTS = ("cnf", "wcnf", "dat", "hgr")
-BATCH_WORDS = 1 << 16
 
 
-def exported(clauses: Family, format: str, attributes: Sequence[str], numbers: Sequence[int]) -> Iterator[Text]:
+def exported(clauses: Family, format: str, attributes: Sequence[str], numbers: Sequence[int]) -> Iterator[Octets]:
     """`dat` keeps the source's numbers. The others number attributes from 1, and name them in comments."""
     count = len(attributes)
     variables = tuple(b"%d" % variable for variable in range(1, count + 1))
@@ -26,7 +27,7 @@ def exported(clauses: Family, format: str, attributes: Sequence[str], numbers: S
         "dat": (format_named("dat", attributes, numbers), ""),
     }[format]
     yield header.encode()
-    step = max(1, BATCH_WORDS // clauses.shape[1])
+    step = max(1, tuned.export_batch_words // clauses.shape[1])
     for at in range(0, len(clauses), step):
         yield render(clauses[at : at + step])
     if format == "wcnf":

@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from satreduct import kernels, names, sets
+from satreduct import kernels
+from satreduct.base import names, sets
+from satreduct.base.files import Octets
+from satreduct.base.sets import Family
+from satreduct.base.tunables import tuned
 from satreduct.kernels.arguments import Spelling
-from satreduct.sets import Family
 from satreduct.table.cells import csv_line
 
 FORMATS = ("text", "jsonl", "csv", "dat")
-KERNEL_SETS = 1 << 13  # fewer are not worth linking a kernel for
-
-Text = bytes | memoryview
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Lines:
         mean = sum(map(len, self.tokens)) / max(1, len(self.tokens))
         return len(self.opening + self.closing) - len(self.separator), mean + len(self.separator)
 
-    def __call__(self, family: Family) -> Text:
-        if len(family) < (64 if kernels.in_use() else KERNEL_SETS):
+    def __call__(self, family: Family) -> Octets:
+        if len(family) < (64 if kernels.in_use() else tuned.spelling_kernel_sets):
             lines = map(self.separator.join, sets.spelled(family, self.tokens))
             return b"".join([self.opening + line + self.closing for line in lines])
         longest = int(self._spelling.lengths.max())
@@ -60,7 +60,7 @@ class Matrix:
     def line_bytes(self) -> tuple[float, float]:
         return 2 * self.attributes, 0
 
-    def __call__(self, family: Family) -> Text:
+    def __call__(self, family: Family) -> Octets:
         if not self.attributes:
             return b"\n" * len(family)
         cells = np.frombuffer(b"0," * (self.attributes - 1) + b"0\n", "<u2")

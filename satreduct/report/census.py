@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satreduct import sets
-from satreduct.sets import Family
+from satreduct.base import sets
+from satreduct.base.sets import Family
 
 SAMPLE = 2000
 

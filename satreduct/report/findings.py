@@ -11,20 +11,21 @@ from decimal import Decimal
 
 import numpy as np
 
-from satreduct import info, sets
+from satreduct.analysis import info
+from satreduct.analysis.heuristic import Heuristic, heuristic
+from satreduct.base import sets
+from satreduct.base.clock import Clock
 from satreduct.baselines.heuristics import METHODS
-from satreduct.clock import Clock
-from satreduct.engines.minimum import Bounds
-from satreduct.engines.simplify import core_of, twins_of
 from satreduct.errors import InputError, LimitError, TimeLimitError
-from satreduct.heuristic import Heuristic, heuristic
-from satreduct.planner import Planner, Subject
-from satreduct.question import Question, mask_named
+from satreduct.hitting.minimum import Bounds
+from satreduct.hitting.simplify import core_of, twins_of
 from satreduct.report.census import census
 from satreduct.report.swaps import StandIns, affordable, stand_ins
-from satreduct.run.counting import count
-from satreduct.run.listing import Run
-from satreduct.run.optimum import Minimum, minimum
+from satreduct.solve.counting import count
+from satreduct.solve.listing import Run
+from satreduct.solve.optimum import Minimum, minimum
+from satreduct.solve.request import Request, mask_named
+from satreduct.solve.source import Subject, source_for
 from satreduct.table.model import Table
 from satreduct.verify.verdicts import Verdict, Verifier
 
@@ -68,16 +69,16 @@ class Findings:
         return not self.stopped
 
 
-def gather(subject: Subject, verifier: Verifier, question: Question, read_seconds: float) -> Findings:
-    return _Gathering(subject, verifier, question, read_seconds).run()
+def gather(subject: Subject, verifier: Verifier, request: Request, read_seconds: float) -> Findings:
+    return _Gathering(subject, verifier, request, read_seconds).run()
 
 
 class _Gathering:
-    def __init__(self, subject: Subject, verifier: Verifier, question: Question, read_seconds: float) -> None:
-        self.subject, self.verifier, self.question, self.names = subject, verifier, question, subject.data.names
-        limit = question.time_limit or TIME_LIMIT
+    def __init__(self, subject: Subject, verifier: Verifier, request: Request, read_seconds: float) -> None:
+        self.subject, self.verifier, self.request, self.names = subject, verifier, request, subject.data.names
+        limit = request.time_limit or TIME_LIMIT
         self.clock = Clock(max(limit - read_seconds - DRAWING_SECONDS, limit / 2))
-        costs = {name: question.in_decimal(cost) for name, cost in zip(self.names, question.costs, strict=True)}
+        costs = {name: request.in_decimal(cost) for name, cost in zip(self.names, request.costs, strict=True)}
         self.found = Findings(limit, None if set(costs.values()) <= {1} else costs)
         self.nothing = sets.empty(sets.words_for(len(self.names)))
         self.sample = self.nothing
@@ -85,38 +86,38 @@ class _Gathering:
     def run(self) -> Findings:
         found = self.found
         if isinstance(self.subject.data, Table):
-            with self._part("consistency", 1 / 3) as question:
-                region = info.region(self.subject, self.verifier.everything, question.start())
+            with self._part("consistency", 1 / 3) as request:
+                region = info.region(self.subject, self.verifier.everything, request.start())
                 found.inconsistent_rows, found.dependency = int((~region).sum()), info.degree(region)
                 found.first_inconsistent = self.subject.data.row_numbers[~region][:ROWS_SHOWN].tolist()
-        with self._part("listing", 1 / 2) as question:
-            self._list(question)
+        with self._part("listing", 1 / 2) as request:
+            self._list(request)
         if not found.exact and self.subject.clauses is not None:
             self._count(self._share(1 / 16))
-        with self._part("core", 1 / 3) as question:
-            found.core = self.subject.names_of(info.core(Planner(self.subject, question)))
-        with self._part("minimum", 1 / 2) as question:
-            self._minimise(question)
+        with self._part("core", 1 / 3) as request:
+            found.core = self.subject.names_of(info.core(source_for(self.subject, request)))
+        with self._part("minimum", 1 / 2) as request:
+            self._minimise(request)
         if found.minimum and found.minimum.reducts:
             self._witness(mask_named(self.names, found.minimum.reducts[0]), found.minimum.optimal)
-        with self._part("stand-ins", 1 / 3) as question:
-            self._swap(question)
+        with self._part("stand-ins", 1 / 3) as request:
+            self._swap(request)
         for method in METHODS:
             if method == "scan-vector" and isinstance(data := self.subject.data, Table) and data.rows > SCANNED_ROWS:
                 found.declined[method] = "It compares every pair of rows, which would take too long here."
                 continue
-            with self._part(method, 1 / 5) as question:
+            with self._part(method, 1 / 5) as request:
                 try:
-                    found.heuristics[method] = heuristic(self.verifier, method, False, question.start())
+                    found.heuristics[method] = heuristic(self.verifier, method, False, request.start())
                 except (InputError, LimitError) as error:
                     found.declined[method] = str(error)
         return found
 
-    def _share(self, share: float) -> Question:
-        return replace(self.question, time_limit=share * self.clock.seconds_left)
+    def _share(self, share: float) -> Request:
+        return replace(self.request, time_limit=share * self.clock.seconds_left)
 
     @contextmanager
-    def _part(self, name: str, share: float) -> Iterator[Question]:
+    def _part(self, name: str, share: float) -> Iterator[Request]:
         try:
             yield self._share(share)
         except TimeLimitError:
@@ -124,16 +125,16 @@ class _Gathering:
         except LimitError as error:
             self.found.stopped[name] = str(error)
 
-    def _list(self, question: Question) -> None:
-        run = Run(self.subject, question, limit=None, by_size=False)
+    def _list(self, request: Request) -> None:
+        run = Run(self.subject, request, limit=None, by_size=False)
         taken = census(run.batches(), len(self.names))
         self.sample = taken.sample if run.complete else taken.sample[:PARTIAL_SAMPLE]
         self._note_counts(taken.sizes, dict(zip(self.names, taken.occurrences, strict=True)), run.complete)
         _raise_if_stopped(run.status)
 
-    def _count(self, question: Question) -> None:
+    def _count(self, request: Request) -> None:
         """Twins and components can make a count quick where a listing is endless."""
-        counted = count(Planner(self.subject, question), True, None, 0)
+        counted = count(source_for(self.subject, request), True, None, 0)
         if counted.complete and counted.by_attribute:
             self._note_counts(counted.sizes, counted.by_attribute, True)
 
@@ -142,36 +143,36 @@ class _Gathering:
         found.count, found.sizes, found.exact = sum(sizes.values()), sizes, exact
         found.by_attribute = dict(sorted(by_attribute.items(), key=lambda entry: -entry[1]))
 
-    def _minimise(self, question: Question) -> None:
-        self.found.minimum = minimum(Planner(self.subject, question), False, None)
+    def _minimise(self, request: Request) -> None:
+        self.found.minimum = minimum(source_for(self.subject, request), False, None)
         _raise_if_stopped(self.found.minimum.status)
 
     def _witness(self, reduct: int, optimal: bool) -> None:
         found, best = self.found, sets.from_masks([reduct], self.nothing.shape[1])
         if optimal:
-            with self._part("ties", 1 / 4) as question:
-                bounds = Bounds(question.query, question.costs)
-                query = bounds.tightly_within(bounds.cost(reduct))
-                run = Run(self.subject, replace(question, query=query), BEST_COUNTED, by_size=False)
+            with self._part("ties", 1 / 4) as request:
+                bounds = Bounds(request.filters, request.costs)
+                filters = bounds.tightly_within(bounds.cost(reduct))
+                run = Run(self.subject, replace(request, filters=filters), BEST_COUNTED, by_size=False)
                 ties = np.concatenate([self.nothing, *run.batches()])
                 best, found.best_complete = sets.in_reading_order(ties) if len(ties) else best, run.complete
                 _raise_if_stopped(run.status)
         found.best_count = len(best)
-        with self._part("witnesses", 1 / 3) as question:
-            for verdict in self.verifier.verdicts(best[:BEST_SHOWN], question.start()):
+        with self._part("witnesses", 1 / 3) as request:
+            for verdict in self.verifier.verdicts(best[:BEST_SHOWN], request.start()):
                 found.best.append(verdict)
 
-    def _swap(self, question: Question) -> None:
-        found, query = self.found, question.query
+    def _swap(self, request: Request) -> None:
+        found, filters = self.found, request.filters
         if self.subject.clauses is None and "listing" in found.stopped:
             raise TimeLimitError  # the clauses had more time than this, and did not finish
-        planner = Planner(self.subject, question)
-        clauses = planner.clauses()
+        source = source_for(self.subject, request)
+        clauses = source.clauses()
         found.twins = list(map(self.subject.names_of, twins_of(clauses)))
-        fixed = set(self.subject.names_of(core_of(clauses) | query.include))
+        fixed = set(self.subject.names_of(core_of(clauses) | filters.include))
         leaders = [name for name, reducts in found.by_attribute.items() if reducts and name not in fixed][:LEADERS]
         examined, replaced = affordable(self.sample, clauses), list(map(self.names.index, leaders))
-        found.stand_ins = stand_ins(examined, replaced, clauses, query, self.names, planner.clock)
+        found.stand_ins = stand_ins(examined, replaced, clauses, filters, self.names, source.clock)
         found.examined = len(examined)
 
 

@@ -10,16 +10,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib import style
 
 import satreduct
-from satreduct import names, sets
+from satreduct.analysis.info import in_words
+from satreduct.base import names, sets
+from satreduct.base.figures import counted
 from satreduct.baselines.heuristics import METHODS
-from satreduct.engines.query import UNBOUNDED
-from satreduct.info import in_words
-from satreduct.output.figures import counted
-from satreduct.planner import Subject
-from satreduct.question import Question
+from satreduct.hitting.engine import UNBOUNDED
 from satreduct.report import fonts
 from satreduct.report.findings import LEADERS, Findings
 from satreduct.report.plots import PARTIAL, number, percent, plots
+from satreduct.solve.request import Request
+from satreduct.solve.source import Subject
 from satreduct.table.loaded import Loaded
 from satreduct.table.model import Table
 
@@ -28,7 +28,7 @@ SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "satreduct"}
 
 
 @dataclass(frozen=True, repr=False)
-class Source:
+class Background:
     """What was read and asked."""
 
     title: str | None
@@ -36,32 +36,32 @@ class Source:
     notes: list[str]
     loaded: Loaded
     subject: Subject
-    question: Question
+    request: Request
 
     def reading(self) -> list[tuple[str, str]]:
         """What was decided about the file."""
         return in_words(self.loaded.facts)
 
     def filters(self) -> list[str]:
-        query, costs = self.question.query, self.question.costs
+        filters, costs = self.request.filters, self.request.costs
 
         def listed(mask: int) -> str:
             return names.braced(self.subject.names_of(mask))
 
-        told = [f"at most {counted(query.max_size, 'attribute')}"] if query.max_size < UNBOUNDED else []
+        told = [f"at most {counted(filters.max_size, 'attribute')}"] if filters.max_size < UNBOUNDED else []
         told += [
-            f"{word} of {listed(mask)}" for word, mask in (("all", query.include), ("none", query.exclude)) if mask
+            f"{word} of {listed(mask)}" for word, mask in (("all", filters.include), ("none", filters.exclude)) if mask
         ]
-        for limit in query.limits:
+        for limit in filters.quotas:
             if limit.weights is costs:
-                told.append(f"a cost of at most {self.question.in_decimal(limit.capacity)}")
+                told.append(f"a cost of at most {self.request.in_decimal(limit.capacity)}")
             else:
                 group = sets.mask_of(attribute for attribute, weight in enumerate(limit.weights) if weight)
                 told.append(f"at {'least' if limit.is_floor else 'most'} {abs(limit.capacity)} of {listed(group)}")
         return told
 
     def cost(self, mask: int) -> Decimal:
-        return self.question.cost_of(mask)
+        return self.request.cost_of(mask)
 
     def cell(self, name: str, row: int) -> str:
         """The value that the search saw, which is the bin if the column was binned."""
@@ -69,7 +69,7 @@ class Source:
         return column.bins[column.indices[row - 1]]
 
 
-def page(found: Findings, source: Source) -> str:
+def page(found: Findings, source: Background) -> str:
     templates = Environment(
         loader=PackageLoader(__package__, ""),
         autoescape=True,

@@ -11,8 +11,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from satreduct import names
-from satreduct.output.figures import rounded
+from satreduct.base import names
+from satreduct.base.figures import rounded
 from satreduct.report.findings import LEADERS, Findings
 from satreduct.report.fonts import width
 

@@ -5,17 +5,17 @@ from html import escape
 
 from matplotlib.figure import Figure
 
-from satreduct.output.figures import counted
-from satreduct.output.target import Destination, write_whole
+from satreduct.base.figures import counted
+from satreduct.base.files import Destination, write_whole
 from satreduct.report import fonts
 from satreduct.report.findings import Findings
-from satreduct.report.page import Source, page
+from satreduct.report.page import Background, page
 from satreduct.report.plots import plots
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class Report(Findings):
-    source: Source
+    source: Background
 
     def figures(self) -> dict[str, Figure]:
         """New figures named `sizes`, `attributes` and `stand-ins`, less those with nothing to show."""

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satreduct import sets
-from satreduct.clock import Clock
-from satreduct.engines.query import Query
-from satreduct.sets import Family
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family
+from satreduct.hitting.engine import Filters
 
 WORK = 200_000_000  # words of clauses read, which decides how much of a sample is examined
 FEWEST_EXAMINED = 100
@@ -33,7 +33,7 @@ def affordable(sample: Family, clauses: Family) -> Family:
 
 
 def stand_ins(
-    reducts: Family, replaced: Sequence[int], clauses: Family, query: Query, names: Sequence[str], clock: Clock
+    reducts: Family, replaced: Sequence[int], clauses: Family, filters: Filters, names: Sequence[str], clock: Clock
 ) -> dict[str, StandIns]:
     columns, wanted = sets.transposed(clauses, len(names)), sets.mask_of(replaced)
     swaps = {attribute: np.zeros(len(names), np.int64) for attribute in replaced}
@@ -41,9 +41,9 @@ def stand_ins(
         clock.check()
         for attribute, others in _replacements(reduct, wanted, clauses, columns):
             found = np.flatnonzero(sets.unpack(others, len(names)))
-            if query != Query():
+            if filters != Filters():
                 swapped = (reduct ^ 1 << attribute | 1 << other for other in found.tolist())
-                found = found[query.admits(sets.from_masks(swapped, clauses.shape[1]))]
+                found = found[filters.admits(sets.from_masks(swapped, clauses.shape[1]))]
             swaps[attribute][found] += 1
     holding = sets.degrees(reducts)
     return {

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from satreduct.base.names import quoted, resolved, shown
+from satreduct.base.sets import Integers
 from satreduct.errors import InputError
-from satreduct.names import quoted, resolved, shown
-from satreduct.sets import Integers
 from satreduct.table import limits
 from satreduct.table.discretize import Cuts, Method, binned, load_cuts
 from satreduct.table.grid import Grid, narrowed

@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from satreduct.base.names import quoted
+from satreduct.base.sets import Integers
 from satreduct.errors import InputError
-from satreduct.names import quoted
-from satreduct.sets import Integers
 from satreduct.table import limits
 from satreduct.table.grid import Spelled, narrowed
 from satreduct.table.model import MISSING

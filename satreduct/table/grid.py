@@ -13,7 +13,7 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from satreduct.sets import Flags, Integers
+from satreduct.base.sets import Flags, Integers
 
 Cell = TypeVar("Cell", bound=Hashable)
 Kind = Literal["undeclared", "nominal", "numeric"]

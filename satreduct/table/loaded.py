@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from satreduct import sets
+from satreduct.base import sets
+from satreduct.base.names import braced, unknown
+from satreduct.base.sets import Integers
 from satreduct.errors import InputError
-from satreduct.names import braced, unknown
-from satreduct.sets import Integers
 from satreduct.table.cells import csv_cell, csv_line
 from satreduct.table.discretize import Cuts, save_cuts
 from satreduct.table.model import SetFamily, Table

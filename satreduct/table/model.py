@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from satreduct.sets import Family, Flags, Integers
+from satreduct.base.sets import Family, Flags, Integers
 
 Criterion = Literal["positive", "generalized", "distribution", "pairwise", "keys"]
 MissingRule = Literal["value", "any", "drop"]

@@ -6,8 +6,8 @@ from numbers import Integral
 from os import PathLike
 from typing import Literal
 
+from satreduct.base.names import quoted, unknown
 from satreduct.errors import InputError
-from satreduct.names import quoted, unknown
 from satreduct.table.grid import tidy
 
 _CHOICES = {"spellings": ("merge", "distinct"), "decimal": (".", ","), "dates": ("dmy", "mdy")}
@@ -22,6 +22,9 @@ class ReadOptions:
 
     decision: Sequence[str | int] = ()
     ignore: Sequence[str | int] = ()
+    use: Sequence[str | int] = ()
+    transpose: bool = False
+    labels: str | PathLike[str] | None = None
     keys: bool = False  # there is no decision: `decision` only sets columns aside
     header: bool | None = None
     sets: bool = False

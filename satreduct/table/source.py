@@ -12,8 +12,8 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from satreduct.base.names import quoted
 from satreduct.errors import InputError
-from satreduct.names import quoted
 from satreduct.table import limits
 
 FilePath = str | os.PathLike[str]

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from satreduct.base.names import quoted
+from satreduct.base.sets import Integers
 from satreduct.errors import InputError
-from satreduct.names import quoted
-from satreduct.sets import Integers
 from satreduct.table.grid import Grid, Heading, Spelled, narrowed, tidy
 from satreduct.table.model import MISSING
 from satreduct.table.notation import (

@@ -16,9 +16,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress
 
+from satreduct.base.names import quoted, shown, split, unknown
+from satreduct.base.sets import Family, from_masks, words_for
 from satreduct.errors import InputError
-from satreduct.names import quoted, shown, split, unknown
-from satreduct.sets import Family, from_masks, words_for
 from satreduct.table.cells import unguarded
 from satreduct.table.grid import tidy
 from satreduct.table.source import read_text

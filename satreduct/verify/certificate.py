@@ -20,10 +20,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
+from satreduct.base.names import braced
+from satreduct.base.sets import Family, from_masks, mask_of, words_for
 from satreduct.errors import InputError
-from satreduct.names import braced
-from satreduct.sets import Family, from_masks, mask_of, words_for
 from satreduct.table.model import Table
 from satreduct.verify.complete import Refutation, encode, find_unlisted, verified_reducts
 from satreduct.verify.verdicts import Verdict, Verifier

@@ -15,14 +15,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
+from satreduct.base.names import braced
+from satreduct.base.sets import Family, mask_of, members, to_masks
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
-from satreduct.names import braced
-from satreduct.sets import Family, mask_of, members, to_masks
 from satreduct.verify.verdicts import Verdict, Verifier
 from satreduct.verify.witnesses import Clause
-
-CONFLICTS_PER_SLICE = 500  # between two looks at the clock and at Ctrl-C
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def find_unlisted(
     with (Glucose4 if prove else Minisat22)(bootstrap_with=encode(clauses, reducts), with_proof=prove) as solver:
         while True:
             clock.check()
-            solver.conf_budget(CONFLICTS_PER_SLICE)
+            solver.conf_budget(tuned.completeness_conflicts)
             satisfiable = solver.solve_limited(expect_interrupt=True)
             if satisfiable is None:
                 continue

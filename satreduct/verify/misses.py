@@ -13,15 +13,13 @@ from functools import cached_property
 
 import numpy as np
 
-from satreduct.clock import Clock
-from satreduct.sets import Family, Flags, from_masks, members, pack, to_masks, unpack, words_for
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, Flags, from_masks, members, pack, to_masks, unpack, words_for
+from satreduct.base.tunables import tuned
 from satreduct.table.model import Criterion, MissingRule, SetFamily, Table
 from satreduct.verify.pairs import Pairs
 from satreduct.verify.partitions import Indices
 from satreduct.verify.witnesses import Clause, GivenSet, RowPair
-
-HASHED_CELLS = 1 << 17  # sets times rows in one batch, to stay in the cache
-SMALL_MATRIX = 1 << 25  # pairs times attributes: up to here, holding every pair beats walking them for each set
 
 
 def named(names: Sequence[str], mask: int) -> tuple[str, ...]:
@@ -67,7 +65,7 @@ class TableMisses:
         self.pairs = Pairs(table, criterion, missing, clock)
         attributes = len(table.names)
         self._held: list[tuple[Indices, Indices]] = []
-        if self.pairs.wild and len(self.pairs.rows) ** 2 // 2 * max(attributes, 32) <= SMALL_MATRIX:
+        if self.pairs.wild and len(self.pairs.rows) ** 2 // 2 * max(attributes, 32) <= tuned.held_matrix_cells:
             self._held = list(self.pairs.untold(0, clock))
         self._factors = np.random.default_rng(0).integers(2**64, size=attributes, dtype=np.uint64)
 
@@ -81,7 +79,7 @@ class TableMisses:
             ]
         if self.pairs.wild or len(self.pairs.rows) < 2:
             return [self._walk(mask, clock) for mask in masks]
-        step = max(1, HASHED_CELLS // len(self.pairs.rows))
+        step = max(1, tuned.hashed_cells // len(self.pairs.rows))
         return [found for at in range(0, len(masks), step) for found in self._hash(masks[at : at + step], clock)]
 
     def clause_of(self, numbers: Sequence[int]) -> Clause | None:

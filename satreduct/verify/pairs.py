@@ -21,13 +21,12 @@ from functools import cached_property
 
 import numpy as np
 
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, Flags, Integers, mask_of, members, pack, words_for
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
-from satreduct.sets import Family, Flags, Integers, mask_of, members, pack, words_for
 from satreduct.table.model import MISSING, Criterion, MissingRule, Table
 from satreduct.verify.partitions import Indices, partition, rival_pairs
-
-BATCH_WORDS = 1 << 16  # the clauses of one batch of pairs stay in the cache
 
 
 class Pairs:
@@ -136,7 +135,7 @@ class Pairs:
 
     def _alike(self, attributes: int, clock: Clock) -> Iterator[tuple[Indices, Indices]]:
         """The pairs from different sides that `attributes` do not tell apart."""
-        batch = max(1, BATCH_WORDS // words_for(len(self.codes)))
+        batch = max(1, tuned.pair_batch_words // words_for(len(self.codes)))
         for xs, ys in rival_pairs(self.blocks(attributes & ~self.wild), self.sides, batch, clock):
             if attributes & self.wild:
                 agreeing = self._agreeing(members(attributes & self.wild), xs, ys)

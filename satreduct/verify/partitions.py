@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from satreduct.clock import Clock
-from satreduct.sets import Integers
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Integers
 
 Indices = NDArray[np.int64]
 

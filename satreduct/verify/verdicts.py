@@ -10,15 +10,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from satreduct.clock import Clock
-from satreduct.names import braced, shown
-from satreduct.sets import Family, mask_of, members, to_masks
-from satreduct.table.model import Criterion, MissingRule, SetFamily, Table
+from satreduct.base.clock import Clock
+from satreduct.base.names import braced, shown
+from satreduct.base.sets import Family, mask_of, members, to_masks
+from satreduct.base.tunables import tuned
+from satreduct.table.meaning import Meaning
+from satreduct.table.model import SetFamily, Table
 from satreduct.verify.misses import FamilyMisses, TableMisses, named
 from satreduct.verify.witnesses import Clause, Surplus
-
-LARGEST_BATCH = 1024
-REMEMBERED_CLAUSES = 2048
 
 
 @dataclass(frozen=True)
@@ -81,8 +80,9 @@ class _Memory:
 class Verifier:
     """Verdicts on sets of attributes. A table must hold only the rows that count: see `Table.under`."""
 
-    def __init__(self, data: Table | SetFamily, criterion: Criterion, missing: MissingRule) -> None:
-        self.data, self.criterion, self.missing = data, criterion, missing
+    def __init__(self, data: Table | SetFamily, meaning: Meaning) -> None:
+        self.data, self.meaning = data, meaning
+        self.criterion, self.missing = meaning.criterion, meaning.missing
         self.everything = (1 << len(data.names)) - 1
         self._misses: TableMisses | FamilyMisses | None = None
 
@@ -116,10 +116,10 @@ class Verifier:
     def verdicts(self, candidates: Family, clock: Clock) -> Iterator[Verdict]:
         memory, done = _Memory(len(self.data.names)), 0
         while done < len(candidates):
-            if len(memory.clauses) > REMEMBERED_CLAUSES:
+            if len(memory.clauses) > tuned.remembered_clauses:
                 memory = _Memory(len(self.data.names))
             # Batches grow with the memory: a large one would put the same question to the table many times.
-            batch = candidates[done : done + min(len(memory.clauses) + done // 16, LARGEST_BATCH)]
+            batch = candidates[done : done + min(len(memory.clauses) + done // 16, tuned.verdict_batch)]
             yield from self._judge(to_masks(batch), memory, clock)
             done += len(batch)
 

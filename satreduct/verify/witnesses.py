@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from satreduct.names import braced
+from satreduct.base.names import braced
 
 
 @dataclass(frozen=True)

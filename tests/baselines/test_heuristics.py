@@ -8,14 +8,14 @@ import naive
 import numpy as np
 import pytest
 
-from satreduct.baselines import heuristics, matrix, scan_vector
+from satreduct.base.clock import Clock
+from satreduct.base.sets import from_masks, mask_of, members
+from satreduct.base.tunables import tuned
 from satreduct.baselines.heuristics import METHODS, run_heuristic
 from satreduct.baselines.steps import Choice
-from satreduct.clock import Clock
 from satreduct.errors import InputError, LimitError, TimeLimitError
-from satreduct.sets import from_masks, mask_of, members
+from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily
-from satreduct.verify import pairs
 from satreduct.verify.verdicts import Verifier
 
 FIRST_EXAMPLE = "e ab ac abc acd bcd ace abcd abce abcde"
@@ -118,10 +118,10 @@ class Paper:
     [(method, *rule) for method in METHODS for rule in naive.RULES if method != "quickreduct" or rule[0] == "positive"],
 )
 def test_every_figure_and_outcome_on_random_tables(method, criterion, missing, monkeypatch):
-    monkeypatch.setattr(pairs, "BATCH_WORDS", 20)
-    monkeypatch.setattr(matrix, "BATCH_CELLS", 30)
-    monkeypatch.setattr(scan_vector, "ABSORBERS", 1)
-    monkeypatch.setattr(scan_vector, "PENDING_BYTES", 64)
+    tuned.change(pair_batch_words=20)
+    tuned.change(matrix_batch_cells=30)
+    tuned.change(scan_vector_absorbers=1)
+    tuned.change(scan_vector_pending_bytes=64)
     for seed in range(30):
         draw = random.Random(seed)
         data = naive.random_table(draw, attributes=draw.randint(1, 5))
@@ -170,7 +170,7 @@ def test_the_first_example_of_the_boolean_matrix_paper(source):
 def test_only_algorithm_3_deletes_the_redundant_attribute():
     data = table(SECOND_EXAMPLE)
     answers = [run(data, method, all_ties=False)[0] for method in METHODS[:3]]
-    verdicts = [Verifier(data, "positive", "value").verdict(answer.mask).verdict for answer in answers]
+    verdicts = [Verifier(data, Meaning("positive", "value")).verdict(answer.mask).verdict for answer in answers]
     assert spelled(answers) == ["abc", "abc", "bc"]
     assert verdicts == ["redundant", "redundant", "reduct"]
     assert answers[2].steps[-1].to_dict() == {"step": "deletion", "attribute": "a", "deleted": True}
@@ -188,16 +188,16 @@ def test_the_example_of_the_scan_vector_paper():
 
 
 def test_orders_that_reach_one_set_are_followed_once(monkeypatch):
-    monkeypatch.setattr(heuristics, "TIE_LIMIT", 128)
+    tuned.change(max_tie_sets=128)
     assert spelled(run(family("a b c d e f g"), "matrix-greedy")) == ["abcdefg"]
-    monkeypatch.setattr(heuristics, "TIE_LIMIT", 127)
+    tuned.change(max_tie_sets=127)
     with pytest.raises(LimitError, match="127 sets"):
         run(family("a b c d e f g"), "matrix-greedy")
 
 
 def test_the_scan_vector_refuses_to_outgrow_memory(monkeypatch):
-    monkeypatch.setattr(scan_vector, "PENDING_BYTES", 0)
-    monkeypatch.setattr(scan_vector, "CLAUSE_BYTES_LIMIT", 8)
+    tuned.change(scan_vector_pending_bytes=0)
+    tuned.change(max_scan_vector_bytes=8)
     with pytest.raises(LimitError):
         run(family("ab cd"), "scan-vector")
 

@@ -1,11 +1,11 @@
 import pytest
 
 import satreduct
+from satreduct.base.clock import Clock
+from satreduct.base.sets import meets, sizes, to_masks
 from satreduct.baselines.expansion import expansion
 from satreduct.baselines.heuristics import METHODS, run_heuristic
 from satreduct.baselines.tree import red_hbs
-from satreduct.clock import Clock
-from satreduct.sets import meets, sizes, to_masks
 from satreduct.table.load import load
 
 

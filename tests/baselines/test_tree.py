@@ -3,12 +3,12 @@ import random
 import naive
 import pytest
 
-from satreduct.baselines import split
+from satreduct.base.clock import Clock
+from satreduct.base.sets import from_masks, mask_of, to_masks, words_for
+from satreduct.base.tunables import tuned
 from satreduct.baselines.expansion import expansion
 from satreduct.baselines.tree import red_hbs
-from satreduct.clock import Clock
 from satreduct.errors import LimitError, TimeLimitError
-from satreduct.sets import from_masks, mask_of, to_masks, words_for
 
 
 def unguided(clauses, clock):
@@ -55,6 +55,6 @@ def test_a_tree_deeper_than_the_recursion_limit(method):
 def test_limits(method, monkeypatch):
     with pytest.raises(TimeLimitError):
         method(PAIRS, Clock(1e-9))
-    monkeypatch.setattr(split, "MEMORY_LIMIT", 5000)
+    tuned.change(max_tree_bytes=5000)
     with pytest.raises(LimitError):
         method(PAIRS, Clock())

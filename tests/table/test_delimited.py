@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
 from satreduct.table.formats import body
 from satreduct.table.formats.dialect import Dialect
@@ -226,8 +227,8 @@ def test_rows_to_skip_must_be_a_number(read):
 
 
 def test_a_line_of_blanks_leaves_a_tall_file_to_arrow(read, pattern, monkeypatch):
-    monkeypatch.setattr(body, "ARROW_BYTES", 0)
-    monkeypatch.setattr(body, "ARROW_ROWS", 0)
+    tuned.change(arrow_bytes=0)
+    tuned.change(arrow_rows=0)
     monkeypatch.setattr(body, "_by_records", None)
     loaded = read("a,b,d\np,0,n\n \t\nq,0,y\n,\n  \np,1,y\n ")
     assert pattern(loaded) == {"a": "aba", "b": "aab", "d": "abb"}
@@ -240,8 +241,8 @@ def test_a_file_still_reads_when_arrow_cannot_start_its_threads(read, pattern, m
     def refuse(*_):
         raise pa.ArrowException("Failed to launch worker thread")
 
-    monkeypatch.setattr(body, "ARROW_BYTES", 0)
-    monkeypatch.setattr(body, "ARROW_ROWS", 0)
+    tuned.change(arrow_bytes=0)
+    tuned.change(arrow_rows=0)
     monkeypatch.setattr("pyarrow.csv.read_csv", refuse)
     assert pattern(read("a,d / p,n / q,y")) == {"a": "ab", "d": "ab"}
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from satreduct import sets
+from satreduct.base import sets
 from satreduct.errors import InputError
 from satreduct.table.load import from_sets
 

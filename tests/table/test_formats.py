@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, SatreductError
-from satreduct.table.formats import body
 
 SAME_TABLE = {
     "arff": """% a comment, with 'a quote
@@ -129,14 +129,14 @@ def test_fuzz_gives_data_or_our_own_error(read, sample):
 )
 def test_arrow_agrees_with_our_own_tokenizer(read, monkeypatch, header, delimiter):
     def outcome(text, arrow_bytes):
-        monkeypatch.setattr(body, "ARROW_BYTES", arrow_bytes)
+        tuned.change(arrow_bytes=arrow_bytes)
         try:
             loaded = read(text, header=True, spellings="distinct", encoding="utf-8")
         except InputError as error:
             return str(error)
         return loaded.preview(), loaded.data.codes.tolist(), loaded.data.lines.tolist()
 
-    monkeypatch.setattr(body, "ARROW_ROWS", 0)
+    tuned.change(arrow_rows=0)
     chance = random.Random(header)
     cells = ["x", "", " x", '"x"', "'x'", "'?'", '"x, y"', "'x, y'", '"x\ny"', '"x""y"', "'x\\'y'", '"x', 'x"', ' "x,"']
     for _ in range(300):

@@ -3,10 +3,10 @@ import random
 
 import pytest
 
+from satreduct.base.names import braced
+from satreduct.base.sets import members, to_masks
 from satreduct.errors import InputError
-from satreduct.names import braced
 from satreduct.output.formats import FORMATS
-from satreduct.sets import members, to_masks
 from satreduct.table.cells import csv_line
 from satreduct.verify.candidates import read_candidates
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import naive
 import pytest
 
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
+from satreduct.base.sets import from_masks, mask_of
 from satreduct.errors import InputError
-from satreduct.sets import from_masks, mask_of
+from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily
 from satreduct.verify import certificate
 from satreduct.verify.certificate import check_certificate, write_certificate
@@ -22,7 +23,7 @@ SAMPLE = Path(__file__).parent / "certificate-v1"
 # Row 1 against a row for each three of five attributes: the reducts are the same ten triples.
 TRIPLES = list(combinations(range(5), 3))
 TABLE = naive.table_of([[1] * 5] + [[1 + (a in triple) for a in range(5)] for triple in TRIPLES], [1] + [2] * 10)
-VERIFIER = Verifier(TABLE, "positive", "value")
+VERIFIER = Verifier(TABLE, Meaning("positive", "value"))
 
 
 def certify(folder, verifier=VERIFIER, clauses=TRIPLES, listed=TRIPLES):
@@ -69,7 +70,7 @@ def test_random_tables_are_certified(criterion, missing, tmp_path):
     for seed in range(20):
         table = naive.random_table(random.Random(seed))
         clauses = naive.minimal(naive.pair_clauses(table, criterion, missing).values())
-        verifier = Verifier(table.under(missing), criterion, missing)
+        verifier = Verifier(table.under(missing), Meaning(criterion, missing))
         certify(tmp_path, verifier, clauses, naive.hitting_sets(clauses))
         assert check(tmp_path, verifier).valid
 
@@ -77,7 +78,7 @@ def test_random_tables_are_certified(criterion, missing, tmp_path):
 @pytest.mark.parametrize("sets", [TRIPLES, [], [()]])
 def test_families_are_certified(sets, tmp_path):
     family = SetFamily(TABLE.names, TABLE.numbers, from_masks(map(mask_of, sets), 1))
-    verifier = Verifier(family, "positive", "value")
+    verifier = Verifier(family, Meaning("positive", "value"))
     certify(tmp_path, verifier, sets, naive.hitting_sets(sets))
     assert check(tmp_path, verifier).valid
     assert '"sets"' in fault(tmp_path)
@@ -147,7 +148,7 @@ def test_a_cut_proof_and_other_damage(folder, name, change, reason):
     ],
 )
 def test_an_origin_that_gives_no_clause(data, clause, tmp_path):
-    verifier = Verifier(data, "pairwise", "value")
+    verifier = Verifier(data, Meaning("pairwise", "value"))
     certify(tmp_path, verifier, [], [(), (0,)])
     edit(tmp_path / "clauses.jsonl", lambda lines: [*lines, json.dumps(clause)])
     rebuild_formula(tmp_path)
@@ -160,9 +161,13 @@ def test_an_absent_file(folder):
 
 
 def test_another_question_is_named(folder):
-    assert 'criterion "positive", but is checked for "keys"' in fault(folder, Verifier(TABLE, "keys", "value"))
-    assert 'missing rule "value", but is checked for "any"' in fault(folder, Verifier(TABLE, "positive", "any"))
-    assert "other attributes" in fault(folder, Verifier(replace(TABLE, names=tuple("vwxyz")), "positive", "value"))
+    assert 'criterion "positive", but is checked for "keys"' in fault(folder, Verifier(TABLE, Meaning("keys", "value")))
+    assert 'missing rule "value", but is checked for "any"' in fault(
+        folder, Verifier(TABLE, Meaning("positive", "any"))
+    )
+    assert "other attributes" in fault(
+        folder, Verifier(replace(TABLE, names=tuple("vwxyz")), Meaning("positive", "value"))
+    )
 
 
 def test_what_is_no_certificate_of_ours_is_refused(folder, tmp_path):

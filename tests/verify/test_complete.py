@@ -3,15 +3,16 @@ import random
 import naive
 import pytest
 
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
+from satreduct.base.sets import from_masks, mask_of
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, TimeLimitError
-from satreduct.sets import from_masks, mask_of
+from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily
-from satreduct.verify import complete
 from satreduct.verify.complete import completeness
 from satreduct.verify.verdicts import Verifier
 
-T = Verifier(naive.table_of([[1, 1, 1], [2, 2, 1], [1, 2, 2]], [1, 2, 2]), "positive", "value")
+T = Verifier(naive.table_of([[1, 1, 1], [2, 2, 1], [1, 2, 2]], [1, 2, 2]), Meaning("positive", "value"))
 T_CLAUSES = [0b011, 0b110]
 
 
@@ -22,7 +23,7 @@ def ask(verifier, clauses, listed, clock=None):
 
 def family(masks, width):
     names = tuple(f"v{number}" for number in range(width))
-    return Verifier(SetFamily(names, tuple(range(width)), from_masks(masks, 1)), "positive", "value")
+    return Verifier(SetFamily(names, tuple(range(width)), from_masks(masks, 1)), Meaning("positive", "value"))
 
 
 @pytest.mark.parametrize(("criterion", "missing"), naive.RULES)
@@ -31,7 +32,7 @@ def test_whichever_reduct_is_left_out_is_found(criterion, missing):
         table = naive.random_table(random.Random(seed))
         clauses = naive.minimal(naive.pair_clauses(table, criterion, missing).values())
         masks, reducts = list(map(mask_of, clauses)), set(map(mask_of, naive.hitting_sets(clauses)))
-        verifier = Verifier(table.under(missing), criterion, missing)
+        verifier = Verifier(table.under(missing), Meaning(criterion, missing))
         assert ask(verifier, masks, reducts).complete
         for reduct in reducts:
             answer = ask(verifier, masks, reducts - {reduct})
@@ -70,7 +71,7 @@ def test_only_a_proof_needs_the_solver_that_stops_late(monkeypatch):
 
 
 def test_a_slice_that_runs_out_is_not_an_answer(monkeypatch):
-    monkeypatch.setattr(complete, "CONFLICTS_PER_SLICE", 1)
+    tuned.change(completeness_conflicts=1)
     clauses = [0b11 << 2 * pair for pair in range(9)]
     reducts = [sum(1 << 2 * pair + (choice >> pair & 1) for pair in range(9)) for choice in range(512)]
     verifier = family(clauses, 18)

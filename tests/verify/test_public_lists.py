@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import satreduct
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
 from satreduct.table.load import load
+from satreduct.table.meaning import Meaning
 from satreduct.verify.certificate import check_certificate, write_certificate
 from satreduct.verify.complete import completeness
 from satreduct.verify.verdicts import Verifier
@@ -16,7 +17,7 @@ from satreduct.verify.verdicts import Verifier
 def test_reducts_are_certified_complete(data, tmp_path, name, missing, count):
     path = data / "tables" / f"{name}.csv"
     problem = satreduct.load(path, missing=missing)
-    verifier = Verifier(load(path).data.under(missing), "positive", missing)
+    verifier = Verifier(load(path).data.under(missing), Meaning("positive", missing))
     verdicts = list(verifier.verdicts(np.concatenate(list(problem.reducts().batches())), Clock()))
     assert [verdict.verdict for verdict in verdicts] == ["reduct"] * count
     assert completeness(verifier, problem.clauses(), verdicts[1:], Clock()).missing == verdicts[0].attributes

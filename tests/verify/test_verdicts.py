@@ -5,11 +5,13 @@ import naive
 import numpy as np
 import pytest
 
-from satreduct.clock import Clock
+from satreduct.base.clock import Clock
+from satreduct.base.sets import from_masks, mask_of, members, words_for
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, TimeLimitError
-from satreduct.sets import from_masks, mask_of, members, words_for
+from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily
-from satreduct.verify import misses, pairs, verdicts
+from satreduct.verify import misses
 from satreduct.verify.partitions import partition
 from satreduct.verify.verdicts import Verifier
 
@@ -50,7 +52,7 @@ def judge_every_subset(verifier, clauses, origin):
 def judge_random_tables(criterion, missing, count):
     for seed in range(count):
         table = naive.random_table(random.Random(seed))
-        verifier = Verifier(table.under(missing), criterion, missing)
+        verifier = Verifier(table.under(missing), Meaning(criterion, missing))
         judge_every_subset(verifier, naive.pair_clauses(table, criterion, missing), lambda pair: pair.rows)
 
 
@@ -65,9 +67,9 @@ def test_walking_pairs_in_tiny_batches_with_a_hash_that_always_collides(criterio
         return np.zeros((len(chosen), len(self.pairs.rows)), np.uint64)
 
     monkeypatch.setattr(misses.TableMisses, "_hashes", useless)
-    monkeypatch.setattr(misses, "SMALL_MATRIX", -1)
-    monkeypatch.setattr(pairs, "BATCH_WORDS", 7)
-    monkeypatch.setattr(verdicts, "REMEMBERED_CLAUSES", 2)
+    tuned.change(held_matrix_cells=-1)
+    tuned.change(pair_batch_words=7)
+    tuned.change(remembered_clauses=2)
     judge_random_tables(criterion, missing, 20)
 
 
@@ -75,13 +77,15 @@ def test_every_subset_of_random_families():
     for seed in range(100):
         draw = random.Random(seed)
         masks = [draw.getrandbits(5) for _ in range(draw.randint(0, 8))]
-        verifier = Verifier(SetFamily(tuple("abcde"), (1, 2, 3, 4, 5), from_masks(masks, 1)), "positive", "value")
+        verifier = Verifier(
+            SetFamily(tuple("abcde"), (1, 2, 3, 4, 5), from_masks(masks, 1)), Meaning("positive", "value")
+        )
         sets = {number: frozenset(members(mask)) for number, mask in enumerate(masks, 1)}
         judge_every_subset(verifier, sets, lambda given: given.number)
 
 
 def test_verdicts_as_printed():
-    verifier = Verifier(T, "positive", "value")
+    verifier = Verifier(T, Meaning("positive", "value"))
     assert [str(verifier.verdict(mask)).split("\n  ") for mask in (0b001, 0b011, 0b101)] == [
         ["{a}: insufficient", "rows 1 and 3 (lines 2 and 4) are not told apart; any of {b, c} would do it"],
         ["{a, b}: redundant", "any one of {a} can go; {b} is a reduct inside it"],
@@ -94,7 +98,7 @@ def test_verdicts_as_printed():
 
 
 def test_witnesses_as_json():
-    verifier = Verifier(T, "positive", "value")
+    verifier = Verifier(T, Meaning("positive", "value"))
     assert verifier.verdict(0b001).to_dict() == {
         "attributes": ["a"],
         "verdict": "insufficient",
@@ -110,7 +114,7 @@ def test_witnesses_as_json():
 def test_word_boundaries():
     differing = (63, 64, 819)
     table = naive.table_of([[1] * 820, [1 + (column in differing) for column in range(820)]], [1, 2])
-    verifier = Verifier(table, "positive", "value")
+    verifier = Verifier(table, Meaning("positive", "value"))
     singles = verifier.verdicts(from_masks((1 << column for column in range(820)), words_for(820)), Clock())
     assert [verdict.attributes for verdict in singles if verdict.verdict == "reduct"] == [("a64",), ("a65",), ("a820",)]
     assert verifier.verdict(mask_of(range(820))).witness.reduct == ("a64",)
@@ -119,7 +123,7 @@ def test_word_boundaries():
 def test_a_table_with_no_attributes_has_the_empty_reduct():
     table = replace(T, names=(), numbers=(), codes=T.codes[:0])
     for criterion, missing in naive.RULES:
-        assert Verifier(table, criterion, missing).verdict(0).verdict == "reduct"
+        assert Verifier(table, Meaning(criterion, missing)).verdict(0).verdict == "reduct"
 
 
 def test_partitions_are_exact_past_64_bits():
@@ -132,9 +136,9 @@ def test_partitions_are_exact_past_64_bits():
 
 def test_distribution_is_refused_when_missing_matches_anything():
     with pytest.raises(InputError, match="distribution"):
-        Verifier(T, "distribution", "any").verdict(0)
+        Verifier(T, Meaning("distribution", "any")).verdict(0)
 
 
 def test_the_time_limit_stops_a_list():
     with pytest.raises(TimeLimitError):
-        list(Verifier(T, "positive", "value").verdicts(from_masks([1, 2], 1), Clock(1e-9)))
+        list(Verifier(T, Meaning("positive", "value")).verdicts(from_masks([1, 2], 1), Clock(1e-9)))

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from satreduct.base.names import quoted
 from satreduct.errors import InputError
-from satreduct.names import quoted
 from satreduct.table import limits
 from satreduct.table.formats.body import ragged, read_declared
 from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect

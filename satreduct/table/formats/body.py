@@ -12,16 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from satreduct.base.sets import Integers
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
-from satreduct.sets import Integers
 from satreduct.table import limits
 from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect
 from satreduct.table.grid import Column, Grid, Heading, numbered, numbering
 from satreduct.table.source import NEWLINE, Text
 
 # Below these, importing Arrow or its work for each column costs more than it saves.
-ARROW_BYTES = 500_000
-ARROW_ROWS = 300
 
 _CELLS_A_BATCH = 1 << 18
 
@@ -30,7 +29,7 @@ def read_body(text: Text, dialect: Dialect, width: int) -> Grid:
     """Rows of `width` cells each, apart from empty ones at their ends."""
     rows = text.count_lines()
     limits.check_shape(rows, width)
-    if len(text.octets) < ARROW_BYTES or rows < ARROW_ROWS:
+    if len(text.octets) < tuned.arrow_bytes or rows < tuned.arrow_rows:
         return _by_records(text, dialect, width)
     plain = text
     if not (columns := _by_arrow(text, dialect, width)):

@@ -8,8 +8,8 @@ from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
+from satreduct.base.names import quoted
 from satreduct.errors import InputError
-from satreduct.names import quoted
 from satreduct.table.formats.body import ragged, read_body
 from satreduct.table.formats.dialect import BLANKS, Dialect, Record
 from satreduct.table.formats.layout import SAMPLE_ROWS, count_titles, extent, with_headings

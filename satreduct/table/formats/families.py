@@ -6,10 +6,10 @@ from numbers import Integral
 
 import numpy as np
 
-from satreduct import sets
+from satreduct.base import sets
+from satreduct.base.names import quoted
+from satreduct.base.sets import Family, Integers
 from satreduct.errors import InputError
-from satreduct.names import quoted
-from satreduct.sets import Family, Integers
 from satreduct.table import limits
 from satreduct.table.grid import narrowed
 from satreduct.table.loaded import Loaded

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from satreduct.base.names import quoted
+from satreduct.base.sets import Integers
 from satreduct.errors import InputError
-from satreduct.names import quoted
-from satreduct.sets import Integers
 from satreduct.table import limits
 from satreduct.table.formats.body import arrow_indices
 from satreduct.table.grid import Column, Grid, Heading, Kind, Spelled, default_names, narrowed, tidy

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from satreduct.base.names import quoted
 from satreduct.errors import InputError
-from satreduct.names import quoted
 from satreduct.table.formats.body import read_declared
 from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect
 from satreduct.table.grid import Grid, Heading, Kind, Role, tidy

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from satreduct.base.names import quoted
 from satreduct.errors import InputError
-from satreduct.names import quoted
 from satreduct.table.grid import MISSING_MARKS, Column, Grid, Heading, default_names
 from satreduct.table.notation import number_readings
 from satreduct.table.options import ReadOptions

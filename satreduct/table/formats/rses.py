@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from satreduct.base.names import quoted
 from satreduct.errors import InputError
-from satreduct.names import quoted
 from satreduct.table.formats.body import read_declared
 from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect
 from satreduct.table.grid import MISSING_MARKS, Grid, Heading, Role, tidy

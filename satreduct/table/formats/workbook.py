@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import python_calamine as calamine
 
+from satreduct.base.names import quoted
 from satreduct.errors import InputError, SatreductError
-from satreduct.names import quoted
 from satreduct.table import limits
 from satreduct.table.formats.layout import SAMPLE_ROWS, count_titles, with_headings
 from satreduct.table.grid import Column, Grid, tidy

@@ -1,0 +1,1 @@
+"""What is said about reducts and attributes, beyond finding them."""

@@ -1,0 +1,149 @@
+"""Every threshold, batch size and cost of work, with its unit and its reason.
+
+Work is counted and never timed, in units of roughly a nanosecond, so a choice made on it is the same on every run.
+Only the limits at the end decide whether there is an answer; no tunable decides what it is. Tests lower them so that
+small inputs take the paths of large ones, and the ablations switch methods off with them.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+
+@dataclass
+class Tunables:
+    # The clock and the terminal
+    report_seconds: float = 0.2  # seconds between two reports of progress
+    quiet_seconds: float = 0.5  # seconds; a shorter run shows no bar
+
+    # Reading
+    arrow_bytes: int = 500_000  # bytes; below this, importing Arrow costs more than it saves
+    arrow_rows: int = 300  # rows; below this, so does Arrow's work for each column
+
+    # Splitting rows, and testing sets on them
+    kernel_rows: int = 30_000  # rows; fewer are split in less time than it takes to link a kernel
+    many_wild_rows: int = 2000  # rows; from here on, groups with no missing cell are split apart from the others
+    pair_cells: int = 1 << 22  # cells compared at once, which bounds the memory
+    few_pairs: int = 2048  # pairs; so few are compared outright, which settles a whole run of candidates
+    sampled_pairs: int = 2048  # pairs drawn at once from the groups that a candidate leaves
+    clauses_a_failure: int = 128  # clauses kept from one failed test; more are mostly absorbed
+    shortening_rows: int = 75_000  # rows; from here on a test is dear enough to make its clauses worth shortening
+
+    # The pair scan and absorption
+    small_scan_cells: int = 25_000_000  # cells; NumPy compares these in the time it takes to link a kernel
+    absorption_work: int = 2000  # work a pair, where hardly any clause absorbs another
+    scan_buffer_words: int = 1 << 24  # words of new clauses held between two absorptions
+    first_scan_pairs: int = 1 << 12  # pairs in a first slice, while the index still lets most through
+    scan_slice_words: int = 1 << 23  # words that one slice may fill
+    scan_slice_seconds: float = 0.05  # seconds a slice, so that Ctrl-C is answered
+    numpy_absorption_work: int = 20_000_000  # comparisons of words; about the cost of linking a kernel
+    shortest_clauses: int = 32  # clauses tried before the index, since the shortest absorb most
+    few_sets: int = 128  # sets; sizes with fewer are sifted together
+    sifted_sets: int = 1 << 13  # sets in one call of the kernel
+    tier_blocks: int = 16  # blocks; a smaller tier is laid out again with the next clauses, and not padded
+
+    # Learning
+    linking_work: int = 100_000_000  # work that a kernel costs before it starts
+    first_reduct_work: int = 1_000_000_000  # extra work for a first reduct, so that a stopped `minimum` has one
+    first_candidates: int = 32  # candidates in the first round, when most fail
+    most_candidates: int = 1 << 14  # candidates in a round, once most pass
+    learned_words: int = 1 << 22  # words of confirmed reducts, past which learning gives up
+    seed_pairs: int = 512  # pairs whose clauses learning starts from
+
+    # Decomposition
+    few_attributes: int = 12  # attributes; so few have too few reducts to repay a split into components
+    trial_clauses: int = 1000  # clauses, above which `auto` does not try `sat`
+    trial_literals: int = 30_000  # literals, likewise
+    trial_work: int = 30_000_000  # work of that try; about the cost of linking the search
+    factor_sets: int = 1 << 15  # reducts; a component with more is never held in memory
+    inner_sets: int = 1 << 12  # reducts in the product of components that joins every batch
+    batch_words: int = 1 << 17  # words to a batch of reducts, which then stays in the cache
+
+    # The search
+    stack_words: int = 1 << 22  # words; a search that needs a deeper stack starts again from its cubes
+
+    # The sat engine
+    sat_cube_reducts: int = 4000  # estimated reducts for one solver, which slows as blocking clauses pile up
+    sat_probes: int = 8  # random paths behind that estimate
+    sat_cube_models: int = 20_000  # models, past which a cube is split after all
+    sat_cube_work: int = 200_000_000  # work, likewise
+    sat_call_conflicts: int = 1000  # conflicts in one call, likewise
+    sat_cube_clauses: int = 4000  # clauses; a cube with more is split unprobed, since each model must meet them all
+    sat_cube_literals: int = 200_000  # literals, likewise
+    sat_model_work: int = 8000  # work to find, check and block a model
+    sat_clause_work: int = 1500  # work to hand a solver a clause
+
+    # The minimum
+    maxsat_first_clauses: int = 300  # clauses; MaxSAT goes first on so few, so a small job needs no kernel
+    deep_reduct: int = 12  # attributes; a larger optimum is beyond most searches, so MaxSAT goes first
+    first_turn_work: int = 20_000_000  # work of a method's head start
+    strand_work: int = 20_000_000  # work of one strand of a search in one turn
+    strands: int = 16  # strands; fixed, so that the answer does not depend on the number of jobs
+    maxsat_first_literals: int = 50_000  # literals given to MaxSAT at first; the shortest clauses often do
+    maxsat_slice_conflicts: int = 100  # conflicts between two looks at the clock
+    maxsat_slice_propagations: int = 200_000  # propagations, likewise
+
+    # Tasks and checkpoints
+    task_work: int = 20_000_000  # work a task: long enough to repay handing it out, short enough for Ctrl-C
+    cluster_task: int = 16  # times as long on Dask, which spends milliseconds on each
+    cluster_dispatch: int = 32  # workers that one client keeps busy with tasks of that length
+    connect_seconds: int = 10  # seconds to wait for a Dask scheduler
+    heartbeat_seconds: float = 0.1  # seconds between two looks at the clock while workers are busy
+    queued_tasks: int = 2  # tasks a worker, so that none waits for the client
+    leftover_parts: int = 4  # parts of what a task left over; finer ones seldom repay a task
+    lookahead_batches: int = 4  # batches a worker that may wait before a task that starts
+    held_batches: int = 16  # batches a worker in all, which bounds a listing's memory
+    checkpoint_seconds: float = 1.0  # seconds between two saves, at least
+
+    # Listings
+    batch_bytes: int = 1 << 22  # bytes of output to a batch
+    tuple_words: int = 1 << 13  # words turned into tuples at once
+    spelling_kernel_sets: int = 1 << 13  # sets; fewer are spelled in less time than it takes to link a kernel
+    export_batch_words: int = 1 << 16  # words of clauses spelled at once
+
+    # Estimates
+    probe_step_work: int = 100_000  # work of search in a stratum; about as much again goes to Python
+    probing_work: int = 2_000_000_000  # work of all probes together
+    least_probes: int = 4  # probes, so that there is a variance to speak of
+    cheap_search_share: float = 1.0  # share of the probing work within which a search is simply finished
+    probe_bands: int = 64  # strata a level, by the number of candidates
+    written_bytes_a_second: int = 10**9  # bytes a second, spelled and written to a fast disk
+
+    # The verifier and the baselines
+    verdict_batch: int = 1024  # candidates judged together
+    remembered_clauses: int = 2048  # clauses tried before the table
+    hashed_cells: int = 1 << 17  # sets times rows in one batch, to stay in the cache
+    held_matrix_cells: int = 1 << 25  # pairs times attributes; holding so few beats walking them for each set
+    pair_batch_words: int = 1 << 16  # words of clauses to a batch of pairs, to stay in the cache
+    completeness_conflicts: int = 500  # conflicts between two looks at the clock
+    matrix_batch_cells: int = 1 << 17  # cells of the Boolean matrix at once
+    scan_vector_absorbers: int = 48  # shortest clauses that absorb during the scan
+    scan_vector_pending_bytes: int = 1 << 22  # bytes of new clauses between two absorptions, at least
+
+    # Limits past which a job is refused, as docs/limits.md states them
+    max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
+    max_conflict_labels: int = 30_000  # kinds of rows, whose conflicts are a square matrix
+    max_optima_words: int = 1 << 26  # words of optimal reducts: one a name, and eight a reduct
+    max_verdicts: int = 10_000_000  # verdicts held at once
+    max_crosscheck_words: int = 1 << 24  # words of each engine's list
+    max_matrix_rows: int = 500  # rows of a printed matrix
+    max_tree_bytes: int = 1 << 30  # bytes of candidates in `tree` and `expansion`
+    max_scan_vector_bytes: int = 1 << 28  # bytes of clauses in the scan vector
+    max_tie_sets: int = 20_000  # sets that following every tie may reach
+
+    def change(self, **changes: float) -> None:
+        """Put a changed table in place of this one, for the whole process. An unknown name is a TypeError."""
+        self.__dict__ = vars(replace(self, **changes))  # type: ignore[arg-type]
+
+    @contextmanager
+    def changed(self, **changes: float) -> Iterator[None]:
+        """As `change`. On leaving, this and every other change made meanwhile is undone."""
+        before = vars(self)
+        self.change(**changes)
+        try:
+            yield
+        finally:
+            self.__dict__ = before
+
+
+tuned = Tunables()

@@ -1,1 +1,0 @@
-"""From clauses to reducts."""

@@ -1,0 +1,1 @@
+"""From clauses to their minimal hitting sets. Nothing here knows a table."""

@@ -1,0 +1,186 @@
+"""A cheapest reduct, proved, by closing the gap between two bounds. Size is the cost where all cost one.
+
+No one method wins, so four take turns by counted work:
+- MaxSAT raises the lower bound, and ends with an optimum. It wins on sparse clauses and large reducts.
+- A search for any reduct no larger than the lower bound either finds the optimum or raises the bound by one.
+- A search for anything cheaper than the best so far improves on it, and proves it when it runs out.
+- A greedy walk lowers the upper bound early.
+Whichever of MaxSAT and the search has the higher bound gets most of the work.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+
+import numpy as np
+
+from satreduct.base import sets, threads
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family
+from satreduct.base.tunables import tuned
+from satreduct.hitting.engine import Cubes, Filters, Quota, Step
+from satreduct.hitting.greedy import Greedy
+from satreduct.hitting.plan import root
+from satreduct.hitting.search import Search
+from satreduct.hitting.simplify import Part, whole, without_dominated
+
+
+@dataclass
+class Bounds:
+    """What is known so far. It stays true whenever the work stops."""
+
+    filters: Filters
+    costs: tuple[int, ...]
+    listener: Callable[["Bounds"], None] | None = None
+    best: int | None = None
+    lower: int = 0
+    upper: int = field(init=False)  # the best reduct's cost, or more than any could have
+
+    def __post_init__(self) -> None:
+        self.upper = sum(self.costs) + 1
+
+    def cost(self, mask: int) -> int:
+        return sum(self.costs[attribute] for attribute in sets.members(mask))
+
+    @property
+    def settled(self) -> bool:
+        return self.lower >= self.upper
+
+    def offer(self, reduct: int) -> None:
+        family = sets.from_masks([reduct], sets.words_for(len(self.costs)))
+        if self.cost(reduct) < self.upper and self.filters.admits(family)[0]:
+            self.best, self.upper = reduct, self.cost(reduct)
+            self._tell()
+
+    def raise_to(self, lower: int) -> None:
+        if min(lower, self.upper) > self.lower:
+            self.lower = min(lower, self.upper)
+            self._tell()
+
+    def within(self, cost: int) -> Filters:
+        """The filters for reducts that cost no more."""
+        fitting = sum(total <= cost for total in accumulate(sorted(self.costs)))
+        limits = self.filters.quotas + ((Quota(self.costs, cost),) if max(self.costs, default=1) > 1 else ())
+        return replace(self.filters, max_size=min(self.filters.max_size, fitting), quotas=limits)
+
+    def tightly_within(self, cost: int) -> Filters:
+        """As `within`, less the test for minimality where filters allow. At the optimal cost, that gives the optima."""
+        return replace(self.within(cost), tight=self.filters.only_downward)
+
+    def _tell(self) -> None:
+        if self.listener:
+            self.listener(self)
+
+
+def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int) -> int:
+    """Work until the bounds are settled. Returns how much work that was."""
+    part, work = whole(clauses, bounds.filters), 0
+    if part and max(bounds.costs, default=1) == 1 and not (bounds.filters.include or bounds.filters.quotas):
+        part = without_dominated(part, clock)
+    if part and not len(part.clauses):
+        bounds.offer(part.forced)
+    elif part:
+        contest = _Contest(part, bounds, clock, jobs)
+        with suppress(_Settled):
+            contest.run()
+        work = contest.search_work + contest.solver_work + contest.greedy.work
+    bounds.raise_to(bounds.upper)
+    return work
+
+
+class _Settled(Exception):
+    """Unwinds out of the MaxSAT solver."""
+
+
+class _Sweep:
+    """A search cut into strands, which threads can take."""
+
+    def __init__(self, part: Part) -> None:
+        self.strands: list[Cubes] = [root(part)]
+        self.work = 0
+
+    def advance(self, engine: Search, budget: int, clock: Clock, jobs: int) -> list[int]:
+        def step(cubes: Cubes) -> Step:
+            clock.check()
+            return engine.advance(cubes, budget, 1)
+
+        steps = threads.apply(step, self.strands, jobs)
+        self.work += sum(step.work for step in steps) + 200_000
+        self.strands = [step.rest for step in steps if len(step.rest)]
+        while 0 < len(self.strands) < min(tuned.strands, self.work // budget):
+            self.strands.sort(key=len)
+            if len(self.strands[-1]) < 2:
+                break
+            self.strands[-1:] = self.strands[-1][::2], self.strands[-1][1::2]
+        return sets.to_masks(np.concatenate([step.reducts for step in steps]))
+
+
+class _Contest:
+    def __init__(self, part: Part, bounds: Bounds, clock: Clock, jobs: int) -> None:
+        self.part, self.bounds, self.clock, self.jobs = part, bounds, clock, jobs
+        self.greedy = Greedy(part.clauses, bounds.costs, clock)
+        self.core = part.forced & ~sets.union(part.clauses)
+        self.walker = self.greedy.complete(self.core)
+        self.by_size = max(bounds.costs) == 1
+        self.rising, self.falling = _Sweep(part), _Sweep(part)
+        self.search: Search | None = None
+        self.search_work = self.solver_work = self.search_bound = 0
+        solver_first = (
+            len(part.clauses) <= tuned.maxsat_first_clauses
+            or (self.walker & ~self.core).bit_count() > tuned.deep_reduct
+        )
+        self.owed = -5 * tuned.first_turn_work if solver_first else 5 * tuned.first_turn_work  # work, to the search
+
+    def run(self) -> None:
+        self.bounds.offer(self.walker)
+        self.bounds.raise_to(self.bounds.cost(self.part.forced))
+        self._pause(0, 0)
+        from satreduct.hitting.maxsat import cheapest
+
+        optimum = cheapest(self.part, self.bounds.filters, self.bounds.costs, self._pause)
+        if optimum is not None:
+            self.bounds.offer(self.greedy.shrink(optimum))
+            self.bounds.raise_to(self.bounds.cost(optimum))
+            while not self.bounds.settled:  # the optimum is no reduct, or breaks a limit that MaxSAT was not told
+                self._take_turn()
+
+    def _pause(self, lower: int, work: int) -> None:
+        self.clock.check()
+        self.bounds.raise_to(lower)
+        self.solver_work += work
+        self.owed += work * 16 if self.search_bound > lower else work // 4 if self.by_size else work
+        while self.owed > 0 and not self.bounds.settled:
+            self.owed -= self._take_turn()
+        if self.bounds.settled:
+            raise _Settled
+
+    def _take_turn(self) -> int:
+        bounds = self.bounds
+        self.clock.report()
+        self.search = self.search or Search(self.part.clauses, bounds.filters)
+        rises = self.by_size and (
+            bounds.lower + 1 == bounds.upper or self.rising.work <= 4 * self.falling.work + tuned.first_turn_work
+        )
+        sweep, cost = (self.rising, bounds.lower) if rises else (self.falling, bounds.upper - 1)
+        if rises and self.search_bound != cost:
+            sweep.strands, self.search_bound = [root(self.part)], cost
+        # A set found without the test for minimality shrinks to a reduct that downward filters still admit.
+        engine = self.search.asking(bounds.tightly_within(cost))
+        before = sweep.work
+        for found in sweep.advance(engine, max(tuned.strand_work, 50 * self.part.clauses.size), self.clock, self.jobs):
+            bounds.offer(self.greedy.shrink(found))
+        if not sweep.strands:
+            bounds.raise_to(cost + 1 if cost < bounds.filters.max_size or not self.by_size else bounds.upper)
+            sweep.strands, self.search_bound = [root(self.part)], bounds.lower
+        self.search_work += sweep.work - before
+        self._walk()
+        return sweep.work - before
+
+    def _walk(self) -> None:
+        while self.greedy.work < self.search_work // 8 and not self.bounds.settled:
+            self.clock.check()
+            step = self.greedy.neighbour(self.walker)
+            if self.bounds.cost(step) <= self.bounds.cost(self.walker) or self.greedy.random.random() < 0.02:
+                self.walker = step
+                self.bounds.offer(step)

@@ -1,0 +1,1 @@
+"""Tasks, their schedule, the pools that run them, and checkpoints."""

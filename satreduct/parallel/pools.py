@@ -1,0 +1,135 @@
+"""Where tasks run: on threads, in processes, or on a Dask cluster. Each hands out ordinary futures."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from satreduct.base import threads
+from satreduct.base.tunables import tuned
+from satreduct.errors import InputError, needing_extra
+from satreduct.hitting.engine import Cubes
+from satreduct.hitting.job import Job, Piece
+from satreduct.hitting.sat import Sat
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+
+def _finished(futures: Iterable["Future[Piece]"], seconds: float) -> Iterable["Future[Piece]"]:
+    from concurrent.futures import FIRST_COMPLETED, wait
+
+    return wait(futures, seconds, FIRST_COMPLETED).done
+
+
+@dataclass(frozen=True)
+class Pool:
+    submit: Callable[[Cubes, int, int], "Future[Piece]"]  # the arguments of `Job.advance`
+    workers: int
+    task_length: int = 1  # in multiples of tuned.task_work, and of a batch
+    dispatch_limit: int = 1 << 30  # workers that one client can keep busy with tasks of that length
+    wait: Callable[[Iterable["Future[Piece]"], float], Iterable["Future[Piece]"]] = _finished
+
+
+class Hardware:
+    """What a question may run on. A cluster is reached when first needed and kept until `close`."""
+
+    def __init__(self, jobs: int, scheduler: Any = None) -> None:
+        self.jobs, self.scheduler = jobs, scheduler
+        self._held = ExitStack()
+        self._client: Any = None
+
+    def close(self) -> None:
+        self._held.close()
+
+    def head_start(self, job: Job) -> float:
+        """The work to do on the calling thread before a pool is worth starting."""
+        if self.scheduler is not None:
+            return 0
+        return float("inf") if self.jobs == 1 else tuned.task_work * (15 if isinstance(job.engine, Sat) else 0.5)
+
+    def pool(self, job: Job) -> AbstractContextManager[Pool]:
+        if self.scheduler is not None:
+            return self._cluster(job)
+        return self._processes(job) if isinstance(job.engine, Sat) else self._threads(job)
+
+    @contextmanager
+    def _threads(self, job: Job) -> Iterator[Pool]:
+        yield Pool(lambda *task: threads.executor(self.jobs).submit(job.advance, *task), self.jobs)
+
+    @contextmanager
+    def _processes(self, job: Job) -> Iterator[Pool]:
+        """For `sat`, which holds the GIL. Unlike multiprocessing, loky does not run the caller's script again."""
+        from loky import ProcessPoolExecutor
+
+        executor = ProcessPoolExecutor(self.jobs, initializer=_adopt, initargs=(job,))
+        try:
+            yield Pool(partial(executor.submit, _advance_adopted), self.jobs, task_length=2)
+        finally:
+            executor.shutdown()
+
+    @contextmanager
+    def _cluster(self, job: Job) -> Iterator[Pool]:
+        client = self._client = self._client or self._connect()
+        # As a task's result, the job reaches each worker once and is rebuilt if all that hold it die.
+        shared = client.submit(_same, job, pure=False)
+        executor = client.get_executor(pure=False)
+        workers = max(self.jobs, sum(client.nthreads().values()))
+        try:
+            yield Pool(
+                partial(executor.submit, Job.advance, shared), workers, tuned.cluster_task, tuned.cluster_dispatch
+            )
+        finally:
+            executor.shutdown(wait=False)
+
+    def _connect(self) -> Any:
+        if not isinstance(self.scheduler, str):
+            return self.scheduler
+        with needing_extra("dask", "--scheduler needs Dask"):
+            from distributed import Client, LocalCluster
+        address = self.scheduler
+        if address == "local":
+            # Without these, Dask looks up an outside address and serves HTTP on every interface.
+            address = self._held.enter_context(
+                LocalCluster(
+                    self.jobs,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                    silence_logs=50,
+                )
+            )
+        try:
+            client = Client(address, timeout=tuned.connect_seconds, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {self.scheduler!r}: {error}.") from None
+        self._held.callback(client.close)
+        return client
+
+
+def _same(job: Job) -> Job:
+    return job
+
+
+_adopted: list[Job] = []
+
+
+def _adopt(job: Job) -> None:
+    def follow(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    threading.Thread(target=follow, args=(os.getppid(),), daemon=True).start()  # and may be killed without a word
+    _adopted.append(job)
+
+
+def _advance_adopted(cubes: Cubes, budget: int, batches: int) -> Piece:
+    return _adopted[0].advance(cubes, budget, batches)

@@ -1,1 +1,0 @@
-"""Running cubes: threads, processes, Dask and checkpoints."""

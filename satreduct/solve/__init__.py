@@ -1,0 +1,1 @@
+"""From a request to its answer: a listing, a count, an estimate or an optimum."""

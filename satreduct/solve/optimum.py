@@ -1,0 +1,102 @@
+"""The smallest or cheapest reducts, or the best bounds when the work is stopped."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from satreduct.base import names
+from satreduct.base.files import Destination, write_whole
+from satreduct.base.tunables import tuned
+from satreduct.errors import LimitError, TimeLimitError
+from satreduct.hitting.minimum import Bounds
+from satreduct.parallel.state import Status
+from satreduct.solve.listing import Run
+from satreduct.solve.source import Source
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """`size` and `cost` are the first reduct's, or None without one. No reduct costs less than `lower_bound`."""
+
+    size: int | None
+    cost: Decimal | None
+    reducts: list[tuple[str, ...]]
+    optimal: bool
+    lower_bound: Decimal | None  # None where it is proved that there is no reduct
+    status: Status  # of the proof, and of the list if all were asked for
+    count: int  # of the reducts held or written
+
+    @property
+    def complete(self) -> bool:
+        return self.status == "complete"
+
+    @property
+    def verdict(self) -> str:
+        if self.cost is None:
+            return (
+                "there is no such reduct" if self.optimal else f"none found; lower bound {self.lower_bound}, not proved"
+            )
+        best = f"size {self.size}" + (f", cost {self.cost}" if self.cost != self.size else "")
+        if not self.optimal:
+            return f"{best}; lower bound {self.lower_bound}, not proved"
+        return f"{best}, proved optimal" + (
+            "; the list is incomplete" if self.status in ("time limit", "interrupted") else ""
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"complete": self.complete}
+
+    def __str__(self) -> str:
+        return "\n".join([*map(names.braced, self.reducts), self.verdict])
+
+    def __repr__(self) -> str:
+        return f"<Minimum: {self.verdict}; {self.count:,} listed>"
+
+
+def minimum(
+    source: Source, every: bool, improved: Callable[[Minimum], None] | None, output: Destination | None = None
+) -> Minimum:
+    request = source.request
+
+    def result(bounds: Bounds, status: Status = "unfinished") -> Minimum:
+        lower = request.in_decimal(bounds.lower)
+        if bounds.best is None:
+            return Minimum(None, None, [], bounds.settled, None if bounds.settled else lower, status, 0)
+        reduct = source.subject.names_of(bounds.best)
+        return Minimum(len(reduct), request.in_decimal(bounds.upper), [reduct], bounds.settled, lower, status, 1)
+
+    bounds = Bounds(request.filters, request.costs, (lambda bounds: improved(result(bounds))) if improved else None)
+    reducts: list[tuple[str, ...]] = []
+    status: Status = "complete"
+    run = None
+    try:
+        source.minimise(bounds)
+        if every and bounds.best is not None:
+            narrowed = replace(
+                request, filters=bounds.tightly_within(bounds.upper), time_limit=source.clock.seconds_left
+            )
+            run = Run(source.subject, narrowed, limit=None, by_size=False)
+            _hold(run, reducts) if output is None else run.write(output)
+            status = run.status
+    except TimeLimitError:
+        status = "time limit"
+    except KeyboardInterrupt:
+        status = "interrupted"
+    found = result(bounds, status)
+    if reducts:
+        return replace(found, reducts=reducts, size=len(reducts[0]), count=len(reducts))
+    if output is not None and run and run.count:
+        return replace(found, count=run.count)
+    if output is not None:
+        write_whole(output, [f"{names.braced(reduct)}\n".encode() for reduct in found.reducts])
+    return found
+
+
+def _hold(run: Run, reducts: list[tuple[str, ...]]) -> None:
+    held = 0
+    for reduct in run:
+        reducts.append(reduct)
+        held += 8 + len(reduct)
+        if held > tuned.max_optima_words:
+            raise LimitError("The optimal reducts are too many to hold; stream them as text, or count them.")

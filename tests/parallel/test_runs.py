@@ -1,0 +1,338 @@
+"""Jobs, Dask, checkpoints, progress and estimates."""
+
+import io
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from random import Random
+
+import pytest
+from asking import hard_family
+
+from satreduct import InputError, Problem, SatreductError, TimeLimitError
+from satreduct.base.files import Target
+from satreduct.base.tunables import tuned
+from satreduct.hitting import sat
+from satreduct.hitting.job import Job
+from satreduct.parallel import checkpoint, pools
+from satreduct.solve import estimate
+
+SAMPLES = Path(__file__).parent / "checkpoints"
+
+
+def mixed_family():
+    """A large component with twins, three small ones and a core: every part of a plan."""
+    large = [[*one, *([30, 31] if 0 in one else [])] for one in hard_family(Random(1), 14, 16, 4)]
+    return [*large, [40, 41], [41, 42], [50, 51, 52], [60, 61], [61, 62], [70]]
+
+
+@pytest.fixture
+def problem():
+    return Problem.from_sets(mixed_family())
+
+
+@pytest.fixture
+def short_tasks(monkeypatch):
+    tuned.change(factor_sets=5)
+    tuned.change(inner_sets=3)
+    tuned.change(batch_bytes=4000)
+    tuned.change(sat_cube_reducts=10)
+    tuned.change(task_work=500)
+    tuned.change(task_work=0)
+
+
+@pytest.fixture
+def stop_after(monkeypatch):
+    """Makes the time limit pass after that many pieces, whatever the clock says."""
+
+    offer = checkpoint.Checkpoint.offer
+
+    def run(pieces, action):
+        offers = count()
+
+        def stopping(self, state, target=None, **_):
+            last = next(offers) >= pieces
+            offer(self, state, target, now_or_never=last)
+            if last:
+                raise TimeLimitError
+
+        with monkeypatch.context() as patch:
+            patch.setattr(checkpoint.Checkpoint, "offer", stopping)
+            return action()
+
+    return run
+
+
+def text(problem, **asking):
+    stream = io.BytesIO()
+    problem.reducts(**asking).write(stream)
+    return stream.getvalue()
+
+
+def write(problem, folder, **asking):
+    run = problem.reducts(**asking)
+    run.write(folder / "out", checkpoint=folder / "state")
+    return run
+
+
+@pytest.mark.usefixtures("short_tasks")
+@pytest.mark.parametrize("asking", [{}, {"by_size": True}, {"max_size": 9}, {"limit": 700}])
+def test_the_bytes_do_not_depend_on_jobs(problem, asking):
+    assert len({text(problem, jobs=jobs, **asking) for jobs in (1, 2, 7)}) == 1
+
+
+def test_sat_on_processes(monkeypatch):
+    tuned.change(task_work=0)
+    family = Problem.from_sets(hard_family(Random(0), 30, 30, 7))
+    alone = text(family, engine="sat", jobs=1)
+    assert text(family, engine="sat", jobs=2) == alone
+    assert family.count(engine="sat", jobs=2).count == alone.count(b"\n") > sat.SMALL_CUBE
+
+
+@pytest.mark.usefixtures("short_tasks")
+def test_a_slow_reader_holds_the_workers_back(monkeypatch):
+    tasks, advance = count(), Job.advance
+    monkeypatch.setattr(Job, "advance", lambda *arguments: (next(tasks), advance(*arguments))[1])
+    batches = Problem.from_sets(hard_family(Random(0), 60, 300, 10)).reducts(jobs=2).batches()
+    for _ in range(50):
+        next(batches)
+    time.sleep(0.2)
+    started = next(tasks)
+    time.sleep(0.2)
+    assert next(tasks) == started + 1
+
+
+@pytest.mark.usefixtures("short_tasks")
+@pytest.mark.parametrize(
+    "asking", [{}, {"engine": "sat", "jobs": 1}, {"by_size": True}, {"limit": 900}, {"include": "1", "exclude": "2"}]
+)
+def test_a_listing_resumes_to_the_same_bytes(problem, tmp_path, stop_after, asking):
+    random, stops = Random(0), 0
+    while True:
+        again = {"jobs": random.randint(1, 3)} | asking
+        if (
+            stop_after(random.randint(2, 8), lambda again=again: write(problem, tmp_path, **again)).status
+            != "time limit"
+        ):
+            break
+        stops += 1
+        with (tmp_path / "out.partial").open("ab") as output:
+            output.write(b"written after the last checkpoint")
+    assert stops
+    assert (tmp_path / "out").read_bytes() == text(problem, **asking)
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+@pytest.mark.usefixtures("short_tasks")
+def test_a_count_resumes(problem, tmp_path, stop_after):
+    def resume(jobs):
+        return problem.count(by_attribute=True, checkpoint=tmp_path / "state", jobs=jobs, engine="search")
+
+    random, stops = Random(0), 0
+    while not (counted := stop_after(3, lambda: resume(random.randint(1, 3)))).complete:
+        stops += 1
+    assert stops
+    assert counted == problem.count(by_attribute=True, engine="search")
+
+
+@pytest.mark.usefixtures("short_tasks")
+def test_a_full_disk_loses_nothing(problem, tmp_path, monkeypatch):
+    expected, real = text(problem), Target.write
+
+    def fill(self, data):
+        if self.name == tmp_path / "out" and self.length > len(expected) // 2:
+            real(self, data[:7])
+            raise SatreductError("No space left on device")
+        real(self, data)
+
+    with monkeypatch.context() as patch:
+        tuned.change(checkpoint_seconds=0)
+        patch.setattr(Target, "write", fill)
+        with pytest.raises(SatreductError):
+            write(problem, tmp_path)
+    assert (tmp_path / "state").exists()
+    assert write(problem, tmp_path).complete
+    assert (tmp_path / "out").read_bytes() == expected
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_a_clear_error(problem):
+    with pytest.raises(SatreductError, match="No space left"):
+        problem.reducts().write("/dev/full")
+
+
+@pytest.mark.usefixtures("short_tasks")
+@pytest.mark.parametrize(
+    "fault", ["table", "question", "edited", "cut", "later", "output edited", "output cut", "no output"]
+)
+def test_a_wrong_checkpoint_is_refused_and_nothing_is_overwritten(problem, tmp_path, stop_after, fault):
+    stop_after(10, lambda: write(problem, tmp_path, jobs=1))
+    state, output = tmp_path / "state", tmp_path / "out.partial"
+    edits = {
+        "edited": lambda: state.write_text(json.dumps(json.loads(state.read_text()) | {"written": 1})),
+        "cut": lambda: state.write_bytes(state.read_bytes()[:-9]),
+        "later": lambda: state.write_text(json.dumps({"format": checkpoint.FORMAT + 1})),
+        "output edited": lambda: output.write_bytes(output.read_bytes().replace(b"1", b"2", 1)),
+        "output cut": lambda: output.write_bytes(output.read_bytes()[:-1]),
+        "no output": output.unlink,
+    }
+    edits.get(fault, lambda: None)()
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    asked = Problem.from_sets(mixed_family()[1:]) if fault == "table" else problem
+    with pytest.raises(InputError, match="checkpoint"):
+        write(asked, tmp_path, max_size=9 if fault == "question" else None)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_stored_checkpoints_still_resume(problem, tmp_path):
+    """The samples are format 1, made under another plan than today's. Never regenerate them."""
+    shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "listing.txt").rename(tmp_path / "out.partial")
+    problem.reducts().write(tmp_path / "out", checkpoint=tmp_path / "listing.json")
+    assert (tmp_path / "out").read_bytes().startswith((SAMPLES / "listing.txt").read_bytes())
+    assert sorted((tmp_path / "out").read_bytes().splitlines()) == sorted(text(problem).splitlines())
+    assert problem.count(checkpoint=tmp_path / "count.json").sizes == problem.count().sizes
+
+
+KILLED = """
+import sys
+from random import Random
+from asking import hard_family
+from satreduct import Problem
+from satreduct.base.tunables import tuned
+tuned.change(checkpoint_seconds=0.005)
+run = Problem.from_sets(hard_family(Random(0), 42, 70, 9)).reducts(jobs=int(sys.argv[1]))
+run.write("out", checkpoint="state")
+"""
+
+
+def test_kills_at_random_moments(tmp_path):
+    expected, random = text(Problem.from_sets(hard_family(Random(0), 42, 70, 9))), Random(0)
+    environment, partial = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, tmp_path / "out.partial"
+    for share in sorted(random.random() for _ in range(5)):
+        arguments = [sys.executable, "-c", KILLED, str(random.randint(1, 3))]
+        with subprocess.Popen(arguments, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL) as child:
+            while child.poll() is None:
+                with suppress(FileNotFoundError):
+                    if partial.stat().st_size > share * len(expected):
+                        child.kill()
+    subprocess.run(arguments, cwd=tmp_path, env=environment, check=True, capture_output=True)
+    assert (tmp_path / "out").read_bytes() == expected
+
+
+@pytest.fixture(scope="module")
+def client():
+    pytest.importorskip("distributed")
+    hardware = pools.Hardware(2, "local")
+    yield hardware._connect()
+    hardware.close()
+
+
+def test_dask_gives_the_same_answers(client, problem):
+    assert text(problem, scheduler=client, engine="search") == text(problem, engine="search")
+    assert problem.count(scheduler=client.scheduler.address, engine="sat").sizes == problem.count().sizes
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_a_killed_worker_costs_no_reduct(client, monkeypatch):
+    tuned.change(cluster_task=1)
+    family, killed = Problem.from_sets(hard_family(Random(0), 42, 70, 9)), []
+    workers, expected = client.run(os.getpid), text(family)
+
+    class Output(io.BytesIO):
+        def write(self, data):
+            if not killed and self.tell() > len(expected) // 4:
+                killed.append(os.kill(min(workers.values()), signal.SIGKILL))
+            return super().write(data)
+
+    family.reducts(scheduler=client).write(output := Output())
+    assert killed
+    assert output.getvalue() == expected
+
+
+def test_missing_dask_gives_the_install_command(problem, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(SatreductError, match=r"pip install.*\[dask\]"):
+        problem.count(scheduler="local", engine="search")
+
+
+@pytest.mark.usefixtures("short_tasks")
+def test_progress(problem, monkeypatch):
+    tuned.change(report_seconds=0)
+    monkeypatch.setattr(estimate.Gauge, "FIRST_SECONDS", 0)
+    for ask in (lambda **how: text(problem, **how), lambda **how: problem.count(engine="search", **how)):
+        reports = []
+        ask(progress=reports.append, jobs=1)
+        found = [report.reducts for report in reports]
+        assert found == sorted(found)
+        assert (reports[-1].phase, reports[-1].reducts, reports[-1].share) == ("search", problem.count().count, 1)
+        assert any(
+            0 < report.share < 1 and report.rate > 0 and report.seconds_left > 0 for report in reports if report.share
+        )
+
+
+def test_estimates(monkeypatch):
+    tuned.change(probing_work=200_000_000)
+    family = Problem.from_sets([*hard_family(Random(0), 42, 70, 9), [50, 51, 52]])
+    tuned.change(cheap_search_share=0)
+    true, guess = family.count().count, family.estimate(seed=1)
+    assert guess.low < true < guess.high
+    assert guess.estimate == family.estimate(seed=1).estimate == pytest.approx(true, rel=0.2)
+    assert guess.estimate != family.estimate(seed=2).estimate
+    assert guess.output_bytes == pytest.approx(len(text(family)), rel=0.2)
+    assert Problem.from_sets([[2 * n, 2 * n + 1] for n in range(1100)]).estimate().estimate == 2**1100
+
+
+def test_a_cheap_estimate_is_exact(monkeypatch):
+    tuned.change(probing_work=1_000_000_000)
+    family = Problem.from_sets(hard_family(Random(0), 39, 70, 9))
+    guess = family.estimate()
+    assert guess.low == guess.estimate == guess.high == family.count().count
+    tuned.change(cheap_search_share=0)
+    assert family.estimate().probes > 1
+
+
+def test_a_listing_that_will_not_fit_is_warned_of(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(estimate.Gauge, "FIRST_SECONDS", 0)
+    pairs = Problem.from_sets([[2 * n, 2 * n + 1] for n in range(80)])
+    pairs.reducts(limit=100_000).write(tmp_path / "out", "dat")
+    assert not caplog.text.count("the disk has")
+    pairs.reducts(time_limit=0.3).write(tmp_path / "out", "dat")
+    assert "the disk has" in caplog.text
+
+
+def test_estimates_of_components_and_of_nothing():
+    family = hard_family(Random(0), 26, 40, 6)
+    copies = Problem.from_sets([[a + 26 * copy for a in one] for one in family for copy in range(4)])
+    assert copies.estimate().estimate == Problem.from_sets(family).count().count ** 4
+    assert copies.estimate(max_size=3).estimate == copies.estimate(exclude=family[0]).estimate == 0
+
+
+@pytest.mark.usefixtures("short_tasks")
+def test_two_passes_of_one_run_do_not_disturb_each_other(problem):
+    run = problem.reducts(limit=2000)
+    first = iter(run)
+    head, second = next(first), list(run)
+    assert [head, *first] == second
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file locks")
+def test_two_runs_cannot_write_one_file(problem, tmp_path):
+    with Target(tmp_path / "out") as first:
+        first.write(b"first")
+        with pytest.raises(InputError, match="Another run"):
+            problem.reducts().write(tmp_path / "out")
+        first.finish()
+    assert (tmp_path / "out").read_bytes() == b"first"
+
+
+def test_twins_do_not_hold_up_the_first_checkpoint(tmp_path, stop_after):
+    tripled = [[3 * a + twin for a in one for twin in range(3)] for one in hard_family(Random(0), 26, 40, 6)]
+    assert 0 < stop_after(0, lambda: write(Problem.from_sets(tripled), tmp_path, jobs=1)).count < 1_000_000
