@@ -3,6 +3,7 @@
 A column keeps each spelling once, so all later work is done per spelling and not per cell.
 """
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -18,8 +19,10 @@ from satreduct.base.sets import Flags, Integers
 Cell = TypeVar("Cell", bound=Hashable)
 Kind = Literal["undeclared", "nominal", "numeric"]
 Role = Literal["condition", "decision", "ignored"]
+Preference = Literal["gain", "cost"]
 
 MISSING_MARKS = ("?", "")
+_MADE_UP_NAME = re.compile(r"Unnamed: [0-9.]+|\.\.\.[0-9]+")  # by pandas and by readr, for a column that had none
 _INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\u200b\u2060\ufeff")
 
 
@@ -68,6 +71,14 @@ class Heading:
     kind: Kind = "undeclared"
     role: Role = "condition"
     domain: tuple[str, ...] = ()  # the values allowed, where they are listed
+    ordered: bool = False  # `domain` ascends
+    preference: Preference | None = None  # "gain" if higher is better, "cost" if lower is
+    unnamed: bool = False  # the header had no name for it, so `name` is made up
+
+    @classmethod
+    def in_header(cls, cell: str, number: int) -> Self:
+        """The heading of the column with this 1-based number, from its cell of the header."""
+        return cls(cell or f"column {number}", unnamed=not cell or bool(_MADE_UP_NAME.fullmatch(cell)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +120,7 @@ class Grid:
     decimal: str | None = None  # the mark, where the reader itself spelled fractions that were stored as numbers
     facts: dict[str, Any] = field(default_factory=dict)  # what the reader decided
     notes: Sequence[str] = ()  # those decisions that every run should mention
+    row_labels: Sequence[str] | None = None  # one a row, where they come apart from the columns, as a frame's index
 
     @property
     def rows(self) -> int:

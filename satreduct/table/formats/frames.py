@@ -6,7 +6,7 @@ spelled only on demand.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,19 +19,19 @@ from satreduct.table.formats.body import arrow_indices
 from satreduct.table.grid import Column, Grid, Heading, Kind, Spelled, default_names, narrowed, tidy
 from satreduct.table.source import reason
 
-Typed = tuple[Column, Kind]
+
+class Typed(NamedTuple):
+    column: Column
+    kind: Kind
+    order: tuple[str, ...] = ()  # of an ordered categorical, ascending
+
 
 _NULL_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
 
 
 def read_frame(frame: Any) -> Grid:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        # Not through Arrow, which refuses a column of mixed types and makes a column of the index.
-        limits.check_shape(*frame.shape)
-        if frame.shape[1] > len(frame) and len(dtypes := set(frame.dtypes)) == 1 and _is_numeric(dtypes.pop()):
-            # A series for each column of a wide frame costs more than its cells.
-            return _grid("frame", frame.columns, list(map(_from_numpy, frame.to_numpy().T)))
-        return _grid("frame", frame.columns, [_from_pandas(series) for _, series in frame.items()])
+        return _read_pandas(frame)
     if not hasattr(frame, "__arrow_c_stream__"):
         raise InputError(f"A {type(frame).__name__} cannot be loaded; give a path, or a pandas, Polars or Arrow frame.")
     import pyarrow as pa
@@ -41,6 +41,23 @@ def read_frame(frame: Any) -> Grid:
     except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
         raise InputError(f"The frame is not a table of columns: {reason(error)}.") from None
     return _from_arrow("frame", table)
+
+
+def _read_pandas(frame: Any) -> Grid:
+    """Not through Arrow, which refuses a column of mixed types and makes a column of the index."""
+    limits.check_shape(*frame.shape)
+    if frame.shape[1] > len(frame) and len(dtypes := set(frame.dtypes)) == 1 and _is_numeric(dtypes.pop()):
+        # A series for each column of a wide frame costs more than its cells.
+        columns = list(map(_from_numpy, frame.to_numpy().T))
+    else:
+        columns = [_from_pandas(series) for _, series in frame.items()]
+    index = frame.index
+    default = index.dtype.kind == "i" and index.name is None and np.array_equal(index, np.arange(len(index)))
+    return replace(_grid("frame", frame.columns, columns), row_labels=None if default else Spelled(index, _label))
+
+
+def _label(value: Any) -> str:
+    return " ".join(map(_spelled, value)) if isinstance(value, tuple) else _spelled(value)
 
 
 def read_parquet(data: bytes) -> Grid:
@@ -61,28 +78,36 @@ def read_parquet(data: bytes) -> Grid:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"The Parquet file cannot be read: {reason(error)}.") from None
-    headings = [
-        replace(Heading(each.name) if name in texts else each, role="ignored" if name in index else "condition")
-        for name, each in zip(table.column_names, grid.headings, strict=True)
-    ]
-    return replace(grid, headings=headings)
+    headings, levels = [], []
+    for name, heading, column in zip(table.column_names, grid.headings, grid.columns, strict=False):
+        if name in texts:
+            heading = replace(heading, kind="undeclared", domain=())
+        if name in index:
+            heading = replace(heading, role="ignored")
+            levels.append(column)
+        headings.append(heading)
+    labels = Spelled(levels[0].indices, levels[0].spellings.__getitem__) if len(levels) == 1 else None
+    return replace(grid, headings=headings, row_labels=labels)
 
 
 def read_arrays(X: Any, y: Any, names: Sequence[str] | None) -> Grid:
     if hasattr(X, "columns"):
         frame = read_frame(X)
-        columns = [(column, heading.kind) for column, heading in zip(frame.columns, frame.headings, strict=True)]
-        names, rows = frame.names if names is None else names, frame.rows
+        columns = [
+            Typed(column, heading.kind, heading.domain if heading.ordered else ())
+            for column, heading in zip(frame.columns, frame.headings, strict=True)
+        ]
+        names, rows, row_labels = frame.names if names is None else names, frame.rows, frame.row_labels
     else:
         matrix = _array(X)
         if matrix.ndim != 2:
             raise InputError("X must have two dimensions, with the same number of cells in every row.")
         limits.check_shape(*matrix.shape)
-        columns, rows = list(map(_from_numpy, matrix.T)), len(matrix)
+        columns, rows, row_labels = list(map(_from_numpy, matrix.T)), len(matrix), None
     names = default_names(len(columns)) if names is None else list(names)
     if len(names) != len(columns):
         raise InputError(f"There are {len(names)} names for {len(columns)} columns.")
-    grid = _grid("arrays", names, columns)
+    grid = replace(_grid("arrays", names, columns), row_labels=row_labels)
     if y is None:
         return grid
     decisions = _array(y)
@@ -93,7 +118,8 @@ def read_arrays(X: Any, y: Any, names: Sequence[str] | None) -> Grid:
         stem = "_" + stem
     parts = [decisions] if decisions.ndim == 1 else list(decisions.T)
     labels = [stem] if len(parts) == 1 else [f"{stem}{number}" for number in range(1, len(parts) + 1)]
-    extra = _grid("arrays", labels, list(map(_from_numpy, parts)))
+    ordered = getattr(getattr(y, "dtype", None), "ordered", False)
+    extra = _grid("arrays", labels, [_from_pandas(y)] if ordered else list(map(_from_numpy, parts)))
     headings = [*grid.headings, *(replace(heading, role="decision") for heading in extra.headings)]
     return replace(grid, columns=grid.columns + extra.columns, headings=headings)
 
@@ -111,11 +137,12 @@ def _array(values: Any) -> NDArray[Any]:
 
 
 def _grid(form: str, names: Iterable[object], columns: Sequence[Typed]) -> Grid:
-    headings = [
-        Heading(tidy(str(name)), kind, domain=tuple(column.spellings) if kind == "nominal" else ())
-        for name, (column, kind) in zip(names, columns, strict=True)
-    ]
-    return Grid([column for column, _ in columns], headings=headings, facts={"format": form})
+    headings = []
+    for number, (name, (column, kind, order)) in enumerate(zip(names, columns, strict=True), 1):
+        header = Heading.in_header(tidy(str(name)), number)
+        domain = order or (tuple(column.spellings) if kind == "nominal" else ())
+        headings.append(Heading(header.name, kind, domain=domain, ordered=bool(order), unnamed=header.unnamed))
+    return Grid([each.column for each in columns], headings=headings, facts={"format": form})
 
 
 def _spelled(value: Any) -> str:
@@ -139,14 +166,14 @@ def _from_numpy(array: NDArray[Any]) -> Typed:
         return _from_objects(array.tolist())
     distinct, indices = np.unique(array, return_inverse=True)
     if _is_numeric(array.dtype):
-        return Column(Spelled(distinct, _spelled), narrowed(indices, len(distinct))), "numeric"
-    return _column(distinct, indices), "undeclared"
+        return Typed(Column(Spelled(distinct, _spelled), narrowed(indices, len(distinct))), "numeric")
+    return Typed(_column(distinct, indices), "undeclared")
 
 
 def _from_numbers(numbers: NDArray[Any], indices: Integers) -> Typed:
     """The column whose rows hold `numbers[indices]`."""
-    column, kind = _from_numpy(numbers)
-    return replace(column, indices=column.indices.take(indices)), kind
+    column, kind, _ = _from_numpy(numbers)
+    return Typed(replace(column, indices=column.indices.take(indices)), kind)
 
 
 def _from_objects(cells: list[Any]) -> Typed:
@@ -155,8 +182,8 @@ def _from_objects(cells: list[Any]) -> Typed:
         return _from_numpy(np.array(cells))
     # Cells can be their own keys only where no two types have equal values, as 1, 1.0 and True are.
     if types <= {str, int, type(None)} or types <= {str, float, type(None)}:
-        return Column.of(cells, _spelled), "undeclared"
-    return Column.of(list(map(_spelled, cells)), str), "undeclared"
+        return Typed(Column.of(cells, _spelled), "undeclared")
+    return Typed(Column.of(list(map(_spelled, cells)), str), "undeclared")
 
 
 def _column(distinct: Iterable[Any], indices: Integers) -> Column:
@@ -169,12 +196,13 @@ def _from_pandas(series: Any) -> Typed:
         return _from_numpy(series.to_numpy())
     indices, distinct = series.factorize(use_na_sentinel=False)
     if series.dtype.name == "category":
-        return _column(distinct, indices), "nominal"
+        order = series.dtype.categories if series.dtype.ordered else ()
+        return Typed(_column(distinct, indices), "nominal", tuple(map(_spelled, order)))
     whole = series.dtype.kind in "iu"
     # NumPy would round large integers that stand beside a gap.
     if not (whole and distinct.hasnans) and _is_numeric((numbers := distinct.to_numpy()).dtype):
         return _from_numbers(numbers, indices)
-    return _column(distinct, indices), "numeric" if whole or series.dtype.kind == "f" else "undeclared"
+    return Typed(_column(distinct, indices), "numeric" if whole or series.dtype.kind == "f" else "undeclared")
 
 
 def _from_arrow(form: str, table: Any) -> Grid:
@@ -199,11 +227,12 @@ def _from_arrow_array(array: Any) -> Typed:
     from pyarrow import types
 
     if types.is_null(array.type):
-        return Column([""], np.zeros(len(array), np.uint8)), "undeclared"
+        return Typed(Column([""], np.zeros(len(array), np.uint8)), "undeclared")
     if types.is_dictionary(array.type):
         encoded, categories = array.indices.dictionary_encode(null_encoding="encode"), array.dictionary.to_pylist()
         values = [None if at is None else categories[at] for at in encoded.dictionary.to_pylist()]
-        return _column(values, arrow_indices([encoded])), "nominal"
+        order = categories if array.type.ordered else ()
+        return Typed(_column(values, arrow_indices([encoded])), "nominal", tuple(map(_spelled, order)))
     encoded = array.dictionary_encode(null_encoding="encode")
     if types.is_floating(array.type) or (types.is_integer(array.type) and not array.null_count):
         numbers = np.array(encoded.dictionary.to_pylist(), array.type.to_pandas_dtype())
@@ -211,4 +240,4 @@ def _from_arrow_array(array: Any) -> Typed:
     numeric = types.is_integer(array.type) or types.is_decimal(array.type)
     # Arrow's own spelling keeps nanoseconds.
     distinct = encoded.dictionary.cast(pa.string()) if numeric or types.is_temporal(array.type) else encoded.dictionary
-    return _column(distinct.to_pylist(), arrow_indices([encoded])), "numeric" if numeric else "undeclared"
+    return Typed(_column(distinct.to_pylist(), arrow_indices([encoded])), "numeric" if numeric else "undeclared")

@@ -81,7 +81,7 @@ def with_headings(body: Grid, first: Row, titles: Sequence[Row], options: ReadOp
     if options.header is None and grid.rows:
         _check_header(grid, line, cells, options, bool(titles))
         _check_edges(grid, options)
-    headings = [Heading(cell or f"column {number}") for number, cell in enumerate(cells, 1)]
+    headings = [Heading.in_header(cell, number) for number, cell in enumerate(cells, 1)]
     where = "The first row" if line == 1 else f"Line {line}"
     return replace(grid, headings=headings).noting(f"{where} is the header.", header_line=line)
 
