@@ -8,10 +8,11 @@ from satreduct.base.names import quoted, resolved, shown
 from satreduct.base.sets import Integers
 from satreduct.errors import InputError
 from satreduct.table import limits
-from satreduct.table.discretize import Cuts, Method, binned, load_cuts
-from satreduct.table.grid import Grid, narrowed
+from satreduct.table.discretize import CutRule, Cuts, binned, load_cuts
+from satreduct.table.domain import Domain, joined, looked_up
+from satreduct.table.grid import Grid
 from satreduct.table.loaded import Loaded, SourceColumn
-from satreduct.table.model import MISSING, Table
+from satreduct.table.model import Table
 from satreduct.table.options import ReadOptions, position
 from satreduct.table.values import Interpreter, Values
 
@@ -28,14 +29,17 @@ def code(grid: Grid, options: ReadOptions) -> Loaded:
     original = {at: interpreter.values(at) for at in sorted(conditions + decision)}
     cuts = _saved_cuts(grid, original, options) | _found_cuts(grid, original, decision, options)
     values = original | {at: binned(original[at], each) for at, each in cuts.items()}
+    decision_domain, decisions = _decision(grid, values, decision)
     table = Table(
         names=tuple(names[at] for at in conditions),
         numbers=tuple(at + 1 for at in conditions),
         codes=_codes(grid, values, conditions),
         decision_names=tuple(names[at] for at in decision),
-        decisions=_tuples(_codes(grid, values, decision)),
+        decisions=decisions,
         row_numbers=np.arange(1, grid.rows + 1),
         lines=grid.lines,
+        domains=tuple(values[at].domain for at in conditions),
+        decision_domain=decision_domain,
     )
     identifiers = [at for at in conditions if values[at].count >= max(3, _NEARLY_ALL * grid.rows)]
     many_valued = [at for at in conditions if at not in cuts and _many_valued(values[at], grid.rows)]
@@ -45,7 +49,7 @@ def code(grid: Grid, options: ReadOptions) -> Loaded:
         "ignored": [name for at, name in enumerate(names) if at not in values],
         "missing_marks": interpreter.marks,
         "missing_among_numbers": _words_missing(values),
-        "numeric": [names[at] for at, each in original.items() if each.numbers],
+        "numeric": [names[at] for at, each in original.items() if each.domain.numeric],
         "decimal_comma": [names[at] for at, each in original.items() if each.decimal_comma],
         "identifiers": [names[at] for at in identifiers],
         "many_valued": [names[at] for at in many_valued],
@@ -97,23 +101,16 @@ def _codes(grid: Grid, values: dict[int, Values], chosen: Sequence[int]) -> Inte
         if np.array_equal(lookup, np.arange(1, len(lookup) + 1)):  # the usual column, in a tenth of the time
             np.add(indices, 1, out=row, dtype=row.dtype)
         else:
-            row[:] = lookup.take(indices)
+            row[:] = looked_up(lookup, indices)
     return codes
 
 
-def _tuples(parts: Integers) -> Integers:
-    """One code a row for its tuple of decisions, which is missing if any part is."""
-    if len(parts) == 1:
-        return parts[0]
-    codes = np.ones(parts.shape[1], np.int64)
-    for part in parts:
-        codes = np.unique(codes * (int(part.max()) + 1) + part, return_inverse=True)[1] + 1
-    codes[(parts == MISSING).any(axis=0)] = MISSING
-    return narrowed(codes, int(codes.max()))
+def _decision(grid: Grid, values: dict[int, Values], chosen: Sequence[int]) -> tuple[Domain, Integers]:
+    return joined([(values[at].domain, _codes(grid, values, [at])[0]) for at in chosen], grid.rows)
 
 
 def _numeric_column(grid: Grid, values: dict[int, Values], at: int, flag: str) -> int:
-    if at not in values or (values[at].count and not values[at].numbers):
+    if at not in values or (values[at].count and not values[at].domain.numeric):
         raise InputError(f"{flag} names column {quoted(grid.names[at])}, which is ignored or not numeric.")
     return at
 
@@ -132,25 +129,25 @@ def _saved_cuts(grid: Grid, values: dict[int, Values], options: ReadOptions) -> 
 def _found_cuts(grid: Grid, values: dict[int, Values], decision: list[int], options: ReadOptions) -> dict[int, Cuts]:
     if options.discretize is None:
         return {}
-    method, names = Method.parse(options.discretize), grid.names
+    method, names = CutRule.parse(options.discretize), grid.names
     named = {position(wanted, names) for wanted in resolved(options.discretize_columns, names)}
     chosen = [_numeric_column(grid, values, at, "--discretize-column") for at in sorted(named)] or [
-        at for at, each in values.items() if at not in decision and _continuous(each.numbers or (), method, options)
+        at for at, each in values.items() if at not in decision and _continuous(each.domain.numbers, method, options)
     ]
     if chosen and method.name == "mdl" and (not decision or named.intersection(decision)):
         raise InputError("--discretize mdl needs a decision and cannot bin it; use quantile:K or uniform:K.")
-    decisions = _tuples(_codes(grid, values, decision))
-    return {at: method.cuts(values[at].numbers or (), _codes(grid, values, [at])[0], decisions) for at in chosen}
+    _, decisions = _decision(grid, values, decision)
+    return {at: method.cuts(values[at].domain.numbers, _codes(grid, values, [at])[0], decisions) for at in chosen}
 
 
-def _continuous(numbers: Sequence[str], method: Method, options: ReadOptions) -> bool:
+def _continuous(numbers: Sequence[str], method: CutRule, options: ReadOptions) -> bool:
     categories = len(numbers) <= options.max_categories and all(float(number).is_integer() for number in numbers)
     return len(numbers) > method.bins and not categories
 
 
 def _many_valued(values: Values, rows: int) -> bool:
     """Measurements, or dates and labels that few rows share."""
-    return values.count > _MANY_VALUES and (bool(values.numbers) or 5 * values.count > rows)
+    return values.count > _MANY_VALUES and (values.domain.numeric or 5 * values.count > rows)
 
 
 def _words_missing(values: dict[int, Values]) -> list[str]:

@@ -11,7 +11,6 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import pairwise
 from math import log2
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from satreduct.base.names import quoted
 from satreduct.base.sets import Integers
 from satreduct.errors import InputError
 from satreduct.table import limits
+from satreduct.table.domain import Domain, written
 from satreduct.table.grid import Spelled, narrowed
 from satreduct.table.model import MISSING
 from satreduct.table.notation import FINITE_NUMBER
@@ -35,12 +35,12 @@ _FORMAT = {"format": "satreduct-cuts", "version": 1}
 
 
 @dataclass(frozen=True)
-class Method:
+class CutRule:
     name: str
     bins: int  # `mdl` finds its own number, and has nothing to offer a column of two values
 
     @classmethod
-    def parse(cls, text: str) -> "Method":
+    def parse(cls, text: str) -> "CutRule":
         if text == "mdl":
             return cls(text, 2)
         if (match := re.fullmatch(r"(quantile|uniform):([0-9]{1,4})", text)) and int(match[2]) >= 2:
@@ -125,17 +125,13 @@ def _pays(left: Integers, right: Integers, n_log_n: Floats) -> bool:
 
 def binned(values: Values, cuts: Cuts) -> Values:
     """The same spellings, with their bins for values."""
-    numbers = values.numbers or ()
+    numbers = values.domain.numbers
     last_codes = [bisect_right(numbers, cut, key=Decimal) for cut in cuts]
     bins = np.where(values.codes == MISSING, MISSING, np.searchsorted(last_codes, values.codes) + 1)
-    labels = ["?", *(f"({low}..{high}]" for low, high in pairwise(["-inf", *map(written, cuts), "inf"]))]
+    domain = replace(Domain.of_bins(tuple(cuts)), preference=values.domain.preference)
+    labels = ["?", *domain.texts]
     codes = narrowed(bins, len(labels))
-    return replace(values, codes=codes, texts=Spelled(codes, labels.__getitem__))
-
-
-def written(cut: Decimal) -> str:
-    text = str(cut)
-    return text.rstrip("0").rstrip(".") if "." in text and "E" not in text else text
+    return replace(values, codes=codes, texts=Spelled(codes, labels.__getitem__), domain=domain)
 
 
 def save_cuts(cuts: Mapping[str, Cuts], path: FilePath) -> None:

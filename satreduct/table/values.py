@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import count, repeat
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from satreduct.base.names import quoted
 from satreduct.base.sets import Integers
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Message, Option
+from satreduct.table.domain import MISSING, Domain, Picked
 from satreduct.table.grid import Grid, Heading, Spelled, narrowed, tidy
-from satreduct.table.model import MISSING
 from satreduct.table.notation import (
     PLAIN_NUMBER,
     Doubt,
@@ -43,14 +43,14 @@ class Values:
 
     codes: Integers  # one a spelling
     texts: Sequence[str]  # one a spelling: how to write it so that it reads back as the same value
-    numbers: Sequence[str] | None = None  # if numeric, the plain spelling of each code; ascending when binning
+    domain: Domain
     words_missing: Sequence[str] = ()  # those of NO_NUMBER that were read as missing
     decimal_comma: bool = False
     stray: str | None = None  # the one word that keeps a column of many numbers from being numeric
 
-    @cached_property
+    @property
     def count(self) -> int:
-        return int(self.codes.max(initial=0))
+        return self.domain.count
 
 
 @dataclass(eq=False)
@@ -66,18 +66,22 @@ class Interpreter:
     def values(self, at: int) -> Values:
         column, heading = self.grid.columns[at], self.grid.headings[at]
         if isinstance(column.spellings, Spelled) and not self.options.na:
-            return _typed(column.spellings.array)
+            return _as_declared(_typed(column.spellings.array), column.spellings, heading)
         key = (heading.kind, heading.domain, *column.spellings) if len(column.spellings) < 10 else at
         if key not in self._known:
             try:
-                self._known[key] = self._interpret(column.spellings, heading)
+                self._known[key] = self._interpret(at)
             except Doubt as doubt:
-                found = (f"{quoted(text)} ({self.grid.place(column.holds(text))})" for text in doubt.spellings)
-                message = f"Column {quoted(heading.name)} has {' and '.join(found)}, {doubt.explanation}."
-                raise InputError(message) from None
-        return self._known[key]
+                raise InputError(self._explained(doubt, at)) from None
+        return _as_declared(self._known[key], column.spellings, heading)
 
-    def _interpret(self, spellings: Sequence[str], heading: Heading) -> Values:
+    def _explained(self, doubt: Doubt, at: int) -> Message:
+        column, name = self.grid.columns[at], self.grid.headings[at].name
+        found = (f"{quoted(text)} ({self.grid.place(column.holds(text))})" for text in doubt.spellings)
+        return Message(f"Column {quoted(name)} has {' and '.join(found)}, ", doubt.explanation, ".")
+
+    def _interpret(self, at: int) -> Values:
+        spellings, heading = self.grid.columns[at].spellings, self.grid.headings[at]
         present = self._present(spellings)
         if heading.kind == "nominal" and _keeps_to_domain(present, heading) and self.options.spellings != "merge":
             # Numbers are labels here; but only a list of values vouches for both Sunny and sunny.
@@ -85,17 +89,26 @@ class Interpreter:
                 _refuse_clash(present, present, [_loosely(text, None) for text in present])
             return _coded(spellings, present, present, present)
         candidates = [text for text in present if text not in NO_NUMBER]
-        plain = read_numbers(
-            candidates,
-            self.options.decimal if heading.kind != "numeric" else ".",
-            lambda: self._table_mark,
-            ordered=self.options.binning,
-        )
+        plain, doubt = self._numbers(candidates, at)
         if heading.kind == "numeric" and None in plain:
-            raise Doubt([candidates[plain.index(None)]], "but is declared numeric; if that means missing, pass --na")
+            advice = Message("but is declared numeric; if that means missing, pass ", Option("na"))
+            raise Doubt([candidates[plain.index(None)]], advice)
         if candidates and None not in plain:
-            return self._numeric(spellings, candidates, list(filter(None, plain)), heading)
+            values = self._numeric(spellings, candidates, list(filter(None, plain)), heading)
+            return (
+                replace(values, domain=replace(values.domain, doubt=doubt))
+                if doubt and values.domain.numeric
+                else values
+            )
         return self._textual(spellings, present, dict(zip(candidates, plain, strict=True)))
+
+    def _numbers(self, texts: list[str], at: int) -> tuple[Sequence[str | None], Message | None]:
+        """The plain spellings, and any doubt that touches only their sizes: it waits until those are needed."""
+        mark = self.options.decimal if self.grid.headings[at].kind != "numeric" else "."
+        try:
+            return read_numbers(texts, mark, lambda: self._table_mark, ordered=True), None
+        except Doubt as doubt:
+            return read_numbers(texts, mark, lambda: self._table_mark, ordered=False), self._explained(doubt, at)
 
     def _present(self, spellings: Sequence[str]) -> list[str]:
         present = dict.fromkeys(spellings)
@@ -114,15 +127,15 @@ class Interpreter:
         return proven(number_readings(text) for texts in columns if all_numbers(texts) for text in texts)
 
     def _numeric(self, spellings: Sequence[str], present: list[str], plain: list[str], heading: Heading) -> Values:
-        codes, numbers = _number_codes(plain, self.options.binning)
+        codes, firsts = _number_codes(plain)
         keys: Sequence[Hashable] = codes
         if self.options.spellings == "merge" or heading.kind == "numeric":
-            plain = [_PADDING.sub("", number) for number in plain] if len(numbers) < len(plain) else plain
-        elif len(numbers) < len(plain):  # zeros in front may belong to a code, as in 01 and 1
+            plain = [_PADDING.sub("", number) for number in plain] if len(firsts) < len(plain) else plain
+        elif len(firsts) < len(plain):  # zeros in front may belong to a code, as in 01 and 1
             padded = [(code, *_PADDING.findall(number)) for code, number in zip(codes, plain, strict=True)]
             if self.options.spellings is None:
                 _refuse_clash(present, padded, codes)
-            elif len(set(padded)) > len(numbers):
+            elif len(set(padded)) > len(firsts):
                 keys = padded
         texts, comma = plain, False
         if plain != present:
@@ -134,7 +147,8 @@ class Interpreter:
         words = sorted(NO_NUMBER.intersection(spellings).difference(self.marks))
         if keys is not codes or heading.kind == "nominal":
             return replace(_coded(spellings, present, keys, texts), words_missing=words, decimal_comma=comma)
-        return Values(*_spread(spellings, present, codes, texts), numbers, words, comma)
+        domain = Domain(Picked(texts, firsts), Picked(plain, firsts))
+        return Values(*_spread(spellings, present, codes, texts), domain, words, comma)
 
     def _textual(self, spellings: Sequence[str], present: list[str], numbers: dict[str, str | None]) -> Values:
         dates = read_dates(present, self.options.dates)
@@ -161,8 +175,12 @@ def _typed(array: NDArray[Any]) -> Values:
     present = len(array) - int(np.isnan(array[-1]))
     codes = np.arange(1, len(array) + 1, dtype=np.min_scalar_type(len(array)))
     codes[present:] = MISSING
-    texts = Spelled(array, lambda number: "?" if np.isnan(number) else str(number))
-    return Values(codes, texts, Spelled(array[:present]))
+    numbers = Spelled(array[:present])
+    return Values(codes, Spelled(array, _number_text), Domain(numbers, numbers))
+
+
+def _number_text(number: Any) -> str:
+    return "?" if np.isnan(number) else str(number)
 
 
 def _keeps_to_domain(present: list[str], heading: Heading) -> bool:
@@ -172,18 +190,46 @@ def _keeps_to_domain(present: list[str], heading: Heading) -> bool:
     numbers = {Decimal(text) for text in domain if PLAIN_NUMBER.fullmatch(text)} if strangers else ()
     for text in strangers:
         if not (PLAIN_NUMBER.fullmatch(text) and Decimal(text) in numbers):
-            raise Doubt([text], "which is not among its declared values; if it means missing, pass --na")
+            raise Doubt(
+                [text], Message("which is not among its declared values; if it means missing, pass ", Option("na"))
+            )
     return not strangers
 
 
-def _number_codes(plain: list[str], ordered: bool) -> tuple[list[int], list[str]]:
-    """The code of each number, by size or else by first appearance, and one spelling for each code."""
-    keys: list[Any] = list(map(float, plain))
-    if len(set(keys)) < len(keys):  # numbers that differ as floats differ; the converse needs exact ones
-        keys = list(map(Decimal, plain))
-    spelled = dict(zip(keys, plain, strict=True))
-    codes = dict(zip(sorted(spelled) if ordered else spelled, count(1)))
-    return list(map(codes.__getitem__, keys)), list(map(spelled.__getitem__, codes))
+def _number_codes(plain: list[str]) -> tuple[list[int], Integers]:
+    """The code of each number, by size, and for each code the position of its first spelling."""
+    keys = np.fromiter(map(float, plain), np.float64, len(plain))
+    order = keys.argsort()
+    codes = np.empty(len(plain), np.intp)
+    ascending = keys[order]
+    if (ascending[1:] != ascending[:-1]).all():
+        codes[order] = np.arange(1, len(plain) + 1)
+        return codes.tolist(), narrowed(order, len(plain))
+    exact = list(map(Decimal, plain))  # numbers that differ as floats differ; the converse needs exact ones
+    firsts = dict(zip(reversed(exact), range(len(plain) - 1, -1, -1), strict=True))
+    distinct = dict.fromkeys(sorted(map(exact.__getitem__, order.tolist())))  # quick, as they are nearly sorted
+    ranks = {number: code for code, number in enumerate(distinct, 1)}
+    return list(map(ranks.__getitem__, exact)), narrowed(np.array(list(map(firsts.__getitem__, ranks))), len(plain))
+
+
+def _as_declared(values: Values, spellings: Sequence[str], heading: Heading) -> Values:
+    """With the preference that the source declares, and coded in its declared order, if it has one."""
+    if heading.preference:
+        values = replace(values, domain=replace(values.domain, preference=heading.preference))
+    if not (heading.ordered and heading.domain) or values.domain.numeric:
+        return values
+    ranks = {_label(text): rank for rank, text in enumerate(heading.domain)}
+    ranks |= {text: rank for rank, text in enumerate(heading.domain)}
+    spelled = dict(zip(values.codes.tolist(), spellings, strict=True))
+    texts = (spelled[code] for code in range(1, values.count + 1))
+    order = np.argsort([ranks[text if text in ranks else _label(text)] for text in texts])
+    recoded = np.insert(order.argsort() + 1, 0, MISSING).astype(values.codes.dtype)
+    domain = replace(values.domain, texts=Picked(values.domain.texts, order), declared_order=True)
+    return replace(values, codes=recoded[values.codes], domain=domain)
+
+
+def _label(text: str) -> Hashable:
+    return Decimal(text) if PLAIN_NUMBER.fullmatch(text) else text
 
 
 def _loosely(text: str, number: str | None) -> Hashable:
@@ -200,7 +246,8 @@ def _refuse_clash(texts: Sequence[str], strict: Sequence[Hashable], loose: Seque
     firsts: dict[Hashable, int] = {}
     for at, key in enumerate(loose):
         if strict[first := firsts.setdefault(key, at)] != strict[at]:
-            advice = "which may be one value or two; pass --spellings merge or --spellings distinct"
+            merge, distinct = Option("spellings", "merge"), Option("spellings", "distinct")
+            advice = Message("which may be one value or two; pass ", merge, " or ", distinct)
             raise Doubt([texts[first], texts[at]], advice)
 
 
@@ -210,7 +257,11 @@ def _coded(
     """Values with no order, coded as they first appear."""
     seen: dict[Hashable, int] = {}
     codes = [seen.setdefault(key, len(seen) + 1) for key in keys]
-    return Values(*_spread(spellings, present, codes, texts), stray=stray)
+    distinct = texts
+    if len(seen) < len(texts):
+        firsts = dict(zip(reversed(codes), reversed(texts), strict=True))
+        distinct = [firsts[code] for code in range(1, len(seen) + 1)]
+    return Values(*_spread(spellings, present, codes, texts), Domain(distinct), stray=stray)
 
 
 def _spread(

@@ -65,7 +65,7 @@ def test_which_cells_are_equal(column, cells, expected):
     ],
 )
 def test_an_ambiguity_stops_the_run_until_settled(column, cells, option, readings):
-    with pytest.raises(InputError, match=rf'Column "a" has ".*" \(line 2\).*--{option}') as refusal:
+    with pytest.raises(InputError, match=rf'Column "a" has ".*" \(line 2\).*{option}') as refusal:
         column(cells)
     for choice, expected in readings.items():
         assert choice in str(refusal.value)

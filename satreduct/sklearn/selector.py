@@ -1,44 +1,26 @@
 """A scikit-learn feature selector that keeps the columns of one reduct."""
 
-import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self, get_args
 
 import numpy as np
+from joblib import effective_n_jobs
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import _safe_indexing, check_array
+from sklearn.utils._param_validation import StrOptions
+from sklearn.utils._set_output import _get_output_config
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from satreduct.base import names
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Flags
 from satreduct.baselines.heuristics import METHODS
-from satreduct.errors import InputError, SatreductError, TimeLimitError, needing_extra
+from satreduct.errors import InputError, TimeLimitError
 from satreduct.problem import Problem
+from satreduct.sklearn.shared import CONSTRAINTS, checked, feature_names, in_estimator_terms, refuse_continuous, warn
 from satreduct.table.model import Criterion, MissingRule
-
-with needing_extra("sklearn", "The selector needs scikit-learn"):
-    from joblib import effective_n_jobs
-    from sklearn.base import BaseEstimator
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.feature_selection import SelectorMixin
-    from sklearn.utils import _safe_indexing, check_array
-    from sklearn.utils._param_validation import Interval, StrOptions
-    from sklearn.utils._set_output import _get_output_config
-    from sklearn.utils.validation import check_is_fitted, validate_data
-
-__all__ = ["ReductSelector"]
-
-_MANY_CLASSES = 20
-_FLAG = re.compile(
-    r"--(?P<name>criterion|missing|discretize|spellings|decimal|dates) "
-    r'(?:"(?P<quoted>.)"|(?P<word>any|pairwise|mdl|quantile:K|merge|distinct|dmy|mdy)\b)'
-)
-_PHRASES = {
-    "--discretize": "discretize",
-    "--jobs": "n_jobs",
-    "ask for less with --max-size or --limit, or use --ignore or": "drop some columns, or bin them with",
-}
 
 
 class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -99,14 +81,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "method": [StrOptions({"minimum", *METHODS})],
         "criterion": [StrOptions(set(get_args(Criterion)))],
-        "missing": [StrOptions(set(get_args(MissingRule)))],
-        "discretize": [str, None],
-        "max_categories": [Interval(Integral, 0, None, closed="left")],
-        "spellings": [StrOptions({"merge", "distinct"}), None],
-        "decimal": [StrOptions({".", ","}), None],
-        "dates": [StrOptions({"dmy", "mdy"}), None],
-        "time_limit": [Interval(Real, 0, None, closed="right"), None],
-        "n_jobs": [Integral, None],
+        **CONSTRAINTS,
     }
 
     def __init__(
@@ -135,12 +110,12 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.__dict__.pop("support_", None)  # a fit that fails must not leave the last selection with the new names
         if self.costs is not None and self.method != "minimum":
             raise InputError(f'The heuristic {self.method} takes no costs; use method="minimum".')
-        with _in_selector_terms():
+        with in_estimator_terms():
             problem = self._problem(X, y)
             clock, jobs = Clock(self.time_limit), effective_n_jobs(self.n_jobs)
-            costs = _costs_by_position(self.costs, list(X.columns) if hasattr(X, "iloc") else self._names())
+            costs = _costs_by_position(self.costs, list(X.columns) if hasattr(X, "iloc") else feature_names(self))
             # The reader tidies names, so its own are matched to the caller's by position.
-            named = dict(zip(problem.attributes, self._names(), strict=True))
+            named = dict(zip(problem.attributes, feature_names(self), strict=True))
             info = problem.info(time_limit=clock.seconds_left, jobs=jobs)
             if not info.rows:
                 raise InputError('No row is left: each lacks its y or, under missing="drop", a cell.')
@@ -157,11 +132,11 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.cuts_ = {named[name]: cuts for name, cuts in info.reading["cuts"].items()}
         self.dependency_ = info.dependency
         if identifiers := [named[name] for name in chosen if name in info.reading["identifiers"]]:
-            _warn(f"Selected, but different in nearly every row: {names.braced(identifiers)}. Drop or bin them.")
+            warn(f"Selected, but different in nearly every row: {names.braced(identifiers)}. Drop or bin them.")
         if chancy := [named[name] for name in chosen if name in info.reading["many_valued"]]:
-            _warn(f"Selected, but with many values that may fit y by chance: {names.braced(chancy)}. Drop or bin them.")
+            warn(f"Selected, but with many values that may fit y by chance: {names.braced(chancy)}. Drop or bin them.")
         if not chosen:
-            _warn(f"The reduct is empty, so no feature is selected: {self._why_empty()}.")
+            warn(f"The reduct is empty, so no feature is selected: {self._why_empty()}.")
         return self
 
     def transform(self, X: Any) -> Any:
@@ -194,21 +169,14 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.support_
 
-    def _names(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)]))
-
     def _problem(self, X: Any, y: Any) -> Problem:
-        if not hasattr(X, "columns") and not np.ma.isMaskedArray(X):
-            X = check_array(X, dtype=None, accept_sparse=True, ensure_all_finite=False, estimator=self)
-        validate_data(self, X, y, skip_check_array=True)
-        if not X.shape[1]:
-            raise InputError("X has no columns.")
+        X = checked(self, X, y)
         if self.criterion != "keys":
-            _refuse_continuous(y)
+            refuse_continuous(y)
         return Problem.from_arrays(
             X,
             y,
-            names=self._names(),
+            names=feature_names(self),
             criterion=self.criterion,
             missing=self.missing,
             discretize=self.discretize,
@@ -223,9 +191,9 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if best.status == "interrupted":
             raise KeyboardInterrupt
         if best.cost is None or best.lower_bound is None:
-            raise TimeLimitError
+            raise TimeLimitError("time_limit passed before any reduct was found; raise it, or set it to None.")
         if not best.optimal:
-            _warn(f"time_limit passed before the proof: {best.verdict}.", ConvergenceWarning)
+            warn(f"time_limit passed before the proof: {best.verdict}.", ConvergenceWarning)
         self.cost_, self.lower_bound_, self.verdict_ = float(best.cost), float(best.lower_bound), "reduct"
         return best.reducts[0]
 
@@ -256,37 +224,3 @@ def _costs_by_position(costs: Any, labels: list[Any]) -> dict[int, Any]:
 def _summable(cost: Any) -> Any:
     """Costs are added exactly, and computed floats have too many digits for that."""
     return f"{cost:.10g}" if isinstance(cost, float) else cost
-
-
-def _refuse_continuous(y: Any) -> None:
-    """Labels such as 0.5 and 1.5 are classes if they are few and recur; whole numbers, unless many and rare."""
-    values = np.asarray(y)
-    if values.dtype == object and set(map(type, values.flat)) <= {int, float}:
-        values = values.astype(float)
-    if values.dtype.kind not in "iuf":
-        return
-    classes = np.unique(values[np.isfinite(values)])
-    many, rows_each = len(classes) > _MANY_CLASSES, values.size / max(len(classes), 1)
-    if (many and rows_each < 4) or ((classes % 1).any() and (many or (rows_each < 2 < len(classes)))):
-        raise InputError(
-            f"Unknown label type: y looks continuous, with {len(classes):,} distinct numbers in {len(values):,} rows. "
-            "Reducts need classes: bin y, or pass its labels as strings."
-        )
-
-
-@contextmanager
-def _in_selector_terms() -> Iterator[None]:
-    """Errors name command-line flags, which here are parameters."""
-    try:
-        yield
-    except TimeLimitError:
-        raise TimeLimitError("time_limit passed before any reduct was found; raise it, or set it to None.") from None
-    except SatreductError as error:
-        message = _FLAG.sub(r'\g<name>="\g<quoted>\g<word>"', str(error))
-        for phrase, ours in _PHRASES.items():
-            message = message.replace(phrase, ours)
-        raise type(error)(message) from None
-
-
-def _warn(message: str, category: type[Warning] = UserWarning) -> None:
-    warnings.warn(message, category, stacklevel=3)
