@@ -13,8 +13,9 @@ from experiments.lab import Lab, study
 from experiments.tables import Table, random_sets
 from experiments.timing import timed
 from satreduct.hitting.engine import Cubes, Filters
-from satreduct.hitting.job import Job, Piece
-from satreduct.hitting.plan import Engines, searching
+from satreduct.hitting.enumerator import Enumerator, Piece
+from satreduct.hitting.choice import Engines
+from satreduct.hitting.plan import searching
 from satreduct.hitting.simplify import whole
 from satreduct.parallel import pools
 from satreduct.parallel.schedule import Schedule
@@ -33,16 +34,16 @@ class Replay:
         self.finishing: list[tuple[float, int, Future[Piece]]] = []
         self.numbers = count()
 
-    def head_start(self, job: Job) -> int:
+    def head_start(self, enumerator: Enumerator) -> int:
         return 0
 
-    def pool(self, job: Job) -> nullcontext[pools.Pool]:
-        submit = partial(self.submit, job)
+    def pool(self, enumerator: Enumerator) -> nullcontext[pools.Pool]:
+        submit = partial(self.submit, enumerator)
         return nullcontext(pools.Pool(submit, len(self.free_at), pools.CLUSTER_TASK, pools.CLUSTER_DISPATCH, self.wait))
 
-    def submit(self, job: Job, cubes: Cubes, budget: int, batches: int) -> Future[Piece]:
+    def submit(self, enumerator: Enumerator, cubes: Cubes, budget: int, batches: int) -> Future[Piece]:
         future: Future[Piece] = Future()
-        future.set_result(job.advance(cubes, budget // self.scale, batches))
+        future.set_result(enumerator.advance(cubes, budget // self.scale, batches))
         seconds = future.result().work * self.seconds_a_unit * self.scale
         self.clock += self.overhead
         finish = max(self.clock, heapq.heappop(self.free_at)) + seconds
@@ -57,10 +58,10 @@ class Replay:
         return done
 
 
-def task_overhead(job: Job, cubes: Cubes) -> float:
+def task_overhead(enumerator: Enumerator, cubes: Cubes) -> float:
     """The client's and the scheduler's seconds for a task that does next to nothing."""
     hardware = pools.Hardware(1, "local")
-    with hardware.pool(job) as pool:
+    with hardware.pool(enumerator) as pool:
         _, seconds = timed(lambda: [future.result() for future in [pool.submit(cubes[:1], 1, 1) for _ in range(300)]])
     hardware.close()
     return seconds / 300
@@ -69,12 +70,12 @@ def task_overhead(job: Job, cubes: Cubes) -> float:
 def simulated(table: Table) -> Lines:
     query = Filters()
     plan = searching(whole(table.load().clauses(), query), query, Engines("search"))
-    job = replace(plan.job, least_budget=0)
-    overhead = task_overhead(job, plan.cubes)
-    piece, seconds = timed(lambda: job.advance(plan.cubes, 1 << 60), runs=1)
+    enumerator = replace(plan.enumerator, least_budget=0)
+    overhead = task_overhead(enumerator, plan.cubes)
+    piece, seconds = timed(lambda: enumerator.advance(plan.cubes, 1 << 60), runs=1)
     for workers, scale in (16, 2000), (256, 2000), (1024, 2000), (1024, 20_000):
         hardware = Replay(workers, overhead, seconds / piece.work, scale)
-        found = sum(part.tally.total for part in Schedule(job, plan.cubes, hardware))
+        found = sum(part.tally.total for part in Schedule(enumerator, plan.cubes, hardware))
         expect(found == piece.tally.total, f"The cluster counts {found} and one task {piece.tally.total}.")
         yield {
             "Core hours": seconds * scale / 3600,

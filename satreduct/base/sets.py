@@ -100,6 +100,13 @@ def first_attributes(family: Family) -> Integers:
     return first
 
 
+def entries(family: Family) -> tuple[Integers, Integers]:
+    """The row and the attribute of each member of each set. Only the words that hold any are unpacked."""
+    rows, words = np.nonzero(family)
+    filled, bits = np.nonzero(unpack(family[rows, words][:, None], 64))
+    return rows[filled], 64 * words[filled] + bits
+
+
 def canonical(family: Family) -> Family:
     """The distinct sets, smallest first, in an order that depends on nothing but the sets."""
     if family.shape[1] == 1:

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
-from satreduct.errors import InputError, LimitError
+from satreduct.base.clock import on_this_stopwatch
+from satreduct.errors import InputError, LimitError, Option
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
@@ -39,14 +40,14 @@ def starting() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
-        raise LimitError(f"The system refused another thread ({error}); try fewer --jobs.") from None
+        raise LimitError(f"The system refused another thread ({error}); try fewer ", Option("jobs"), ".") from None
 
 
 def apply(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
     if jobs == 1 or len(items) < 2:
         return list(map(function, items))
     with starting():
-        results = executor(jobs).map(function, items)
+        results = executor(jobs).map(on_this_stopwatch(function), items)
     return list(results)
 
 

@@ -49,9 +49,14 @@ class Tunables:
     most_candidates: int = 1 << 14  # candidates in a round, once most pass
     learned_words: int = 1 << 22  # words of confirmed reducts, past which learning gives up
     seed_pairs: int = 512  # pairs whose clauses learning starts from
+    first_reducts: int = 16  # reducts sought at first, of which `minimum` shows the cheapest
+    spare_candidates: int = 1024  # candidates beyond those wanted; a round costs about as much as testing them
+    round_work: int = 500_000  # work of Python in one round
+    candidate_work: int = 300  # work to keep track of one word of a candidate
 
     # Decomposition
     few_attributes: int = 12  # attributes; so few have too few reducts to repay a split into components
+    plain_sets: int = 64  # clauses and reducts of a component that plain Python solves before an engine has started
     trial_clauses: int = 1000  # clauses, above which `auto` does not try `sat`
     trial_literals: int = 30_000  # literals, likewise
     trial_work: int = 30_000_000  # work of that try; about the cost of linking the search
@@ -85,6 +90,11 @@ class Tunables:
 
     # Tasks and checkpoints
     task_work: int = 20_000_000  # work a task: long enough to repay handing it out, short enough for Ctrl-C
+    entering_work: int = 200  # work a word of clauses that a task should at least get, since it enters its cubes anew
+    longest_task_work: int = 200_000_000  # work a task, however many clauses there are
+    first_gauge_seconds: float = 0.5  # seconds before and between the probes behind a progress bar
+    gauge_seconds: float = 0.4  # seconds that such a probe may take
+    closing_seconds: float = 0.3  # seconds after a stop for putting together what was found
     cluster_task: int = 16  # times as long on Dask, which spends milliseconds on each
     cluster_dispatch: int = 32  # workers that one client keeps busy with tasks of that length
     connect_seconds: int = 10  # seconds to wait for a Dask scheduler
@@ -98,7 +108,7 @@ class Tunables:
     # Listings
     batch_bytes: int = 1 << 22  # bytes of output to a batch
     tuple_words: int = 1 << 13  # words turned into tuples at once
-    spelling_kernel_sets: int = 1 << 13  # sets; fewer are spelled in less time than it takes to link a kernel
+    spelling_kernel_sets: int = 1 << 11  # sets; fewer are spelled in less time than it takes to link a kernel
     export_batch_words: int = 1 << 16  # words of clauses spelled at once
 
     # Estimates

@@ -15,7 +15,7 @@ class Greedy:
         self.attributes = list(sets.members(sets.union(clauses)))
         self.rows = {attribute: row for row, attribute in enumerate(self.attributes)}
         self.columns = sets.transposed(clauses, len(costs))[self.attributes]
-        self.costs = np.array(costs, np.float64)[self.attributes]
+        self.costs = np.array(costs, np.float64)[self.attributes].clip(min=0.01)  # so that a free one has a worth
         self.every_clause = np.bitwise_or.reduce(self.columns, axis=0)
         self.random = Random(0)
         self.work = 0

@@ -63,7 +63,8 @@ def cheapest(part: Part, filters: Filters, costs: tuple[int, ...], pause: Pause)
         formula = WCNF()
         formula.nv, formula.hard = encoding.top, list(hard)
         for attribute, variable in encoding.variables.items():
-            formula.append([-variable], weight=costs[attribute])
+            if costs[attribute]:  # PySAT takes a weight of 0 for a hard clause
+                formula.append([-variable], weight=costs[attribute])
         method = _Weighted if len(set(formula.wght)) > 1 else _Unweighted
         with method(formula, solver=SOLVER) as rc2:
             rc2.pause = lambda bound, work: pause(forced_cost + bound, work)

@@ -11,6 +11,7 @@ Whichever of MaxSAT and the search has the higher bound gets most of the work.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -21,7 +22,6 @@ from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes, Filters, Quota, Step
 from satreduct.hitting.greedy import Greedy
-from satreduct.hitting.plan import root
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import Part, whole, without_dominated
 
@@ -43,6 +43,10 @@ class Bounds:
     def cost(self, mask: int) -> int:
         return sum(self.costs[attribute] for attribute in sets.members(mask))
 
+    @cached_property
+    def by_size(self) -> bool:
+        return set(self.costs) <= {1}
+
     @property
     def settled(self) -> bool:
         return self.lower >= self.upper
@@ -61,12 +65,12 @@ class Bounds:
     def within(self, cost: int) -> Filters:
         """The filters for reducts that cost no more."""
         fitting = sum(total <= cost for total in accumulate(sorted(self.costs)))
-        limits = self.filters.quotas + ((Quota(self.costs, cost),) if max(self.costs, default=1) > 1 else ())
+        limits = self.filters.quotas + ((Quota(self.costs, cost),) if not self.by_size else ())
         return replace(self.filters, max_size=min(self.filters.max_size, fitting), quotas=limits)
 
     def tightly_within(self, cost: int) -> Filters:
         """As `within`, less the test for minimality where filters allow. At the optimal cost, that gives the optima."""
-        return replace(self.within(cost), tight=self.filters.only_downward)
+        return replace(self.within(cost), tight=self.filters.only_downward and all(self.costs))
 
     def _tell(self) -> None:
         if self.listener:
@@ -76,7 +80,7 @@ class Bounds:
 def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int) -> int:
     """Work until the bounds are settled. Returns how much work that was."""
     part, work = whole(clauses, bounds.filters), 0
-    if part and max(bounds.costs, default=1) == 1 and not (bounds.filters.include or bounds.filters.quotas):
+    if part and bounds.by_size and not (bounds.filters.include or bounds.filters.quotas):
         part = without_dominated(part, clock)
     if part and not len(part.clauses):
         bounds.offer(part.forced)
@@ -97,7 +101,7 @@ class _Sweep:
     """A search cut into strands, which threads can take."""
 
     def __init__(self, part: Part) -> None:
-        self.strands: list[Cubes] = [root(part)]
+        self.strands: list[Cubes] = [part.root]
         self.work = 0
 
     def advance(self, engine: Search, budget: int, clock: Clock, jobs: int) -> list[int]:
@@ -122,7 +126,7 @@ class _Contest:
         self.greedy = Greedy(part.clauses, bounds.costs, clock)
         self.core = part.forced & ~sets.union(part.clauses)
         self.walker = self.greedy.complete(self.core)
-        self.by_size = max(bounds.costs) == 1
+        self.by_size = bounds.by_size
         self.rising, self.falling = _Sweep(part), _Sweep(part)
         self.search: Search | None = None
         self.search_work = self.solver_work = self.search_bound = 0
@@ -164,7 +168,7 @@ class _Contest:
         )
         sweep, cost = (self.rising, bounds.lower) if rises else (self.falling, bounds.upper - 1)
         if rises and self.search_bound != cost:
-            sweep.strands, self.search_bound = [root(self.part)], cost
+            sweep.strands, self.search_bound = [self.part.root], cost
         # A set found without the test for minimality shrinks to a reduct that downward filters still admit.
         engine = self.search.asking(bounds.tightly_within(cost))
         before = sweep.work
@@ -172,7 +176,7 @@ class _Contest:
             bounds.offer(self.greedy.shrink(found))
         if not sweep.strands:
             bounds.raise_to(cost + 1 if cost < bounds.filters.max_size or not self.by_size else bounds.upper)
-            sweep.strands, self.search_bound = [root(self.part)], bounds.lower
+            sweep.strands, self.search_bound = [self.part.root], bounds.lower
         self.search_work += sweep.work - before
         self._walk()
         return sweep.work - before

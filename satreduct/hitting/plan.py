@@ -1,123 +1,84 @@
-"""Chooses engines and puts the simplified parts together as jobs.
+"""Puts components together as a plan: an enumerator, and the cubes that it starts from."""
 
-`auto` gives `sat` one bounded try, which spares a small job the kernel. If that does not finish, its results
-are dropped and `search` starts afresh. The try is bounded by counted work, so the choice never varies.
-"""
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
-from satreduct import kernels
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
-from satreduct.hitting.engine import Cubes, Engine, Filters, Step, cubes_of
-from satreduct.hitting.job import Job
-from satreduct.hitting.sat import SOLVERS, Sat
-from satreduct.hitting.search import Search
-from satreduct.hitting.simplify import Part, components, whole
-from satreduct.hitting.tally import Tally
+from satreduct.hitting.choice import Engines
+from satreduct.hitting.decompose import Solved, decompose
+from satreduct.hitting.engine import ALLOWED, Cubes, Filters, cubes_of
+from satreduct.hitting.enumerator import Enumerator
+from satreduct.hitting.simplify import Part
 
 
 class Plan(NamedTuple):
-    job: Job
+    enumerator: Enumerator
     cubes: Cubes
-    part: Part  # what the job's engine searches
+    attributes: int  # those that the enumerator's engine searches, twins included
     engine: str
 
-
-@dataclass(frozen=True)
-class Engines:
-    name: str = "auto"
-    solver: str = SOLVERS[0]
-
-    @property
-    def for_large(self) -> str:
-        return "sat" if self.name == "sat" else "search"
-
-    @property
-    def for_small(self) -> str:
-        return "search" if self.name == "search" else "sat"
-
-    def make(self, name: str, clauses: Family, filters: Filters) -> Engine:
-        return Search(clauses, filters) if name == "search" and len(clauses) else Sat(clauses, filters, self.solver)
-
-    def trial(self, part: Part, filters: Filters) -> Step | None:
-        """All of a part's reducts, if they come cheaply."""
-        if self.name == "auto" and (
-            len(part.clauses) > tuned.trial_clauses or sets.sizes(part.clauses).sum() > tuned.trial_literals
-        ):
-            return None
-        engine = self.make(self.for_small, part.clauses, replace(part.share_of(filters), tight=False))
-        step = engine.advance(root(part), tuned.trial_work, tuned.factor_sets)
-        return None if len(step.rest) else step
-
-    def in_any_order(self) -> "Engines":
-        """For results whose order does not matter: once a kernel is linked, there is nothing left to spare."""
-        return replace(self, name="search") if self.name == "auto" and kernels.in_use() else self
-
-
-def root(part: Part) -> Cubes:
-    return cubes_of([(part.forced, sets.union(part.clauses) & ~part.forced)], part.clauses.shape[1])
+    def for_listing(self) -> "Plan":
+        return self._replace(enumerator=replace(self.enumerator, listing=True))
 
 
 def searching(part: Part, filters: Filters, engines: Engines, reserved: int = 0) -> Plan:
     """`reserved` attributes of the size bound go to other parts."""
     own = replace(part.share_of(filters), max_size=filters.max_size - reserved)
     engine = engines.make(engines.for_large, part.clauses, own)
-    job = Job(
-        engine, filters, part.clauses.shape[1], part.twins, least_budget=min(200 * part.clauses.size, 200_000_000)
-    )
-    return Plan(job, root(part), part, engines.for_large)
+    least_budget = min(tuned.entering_work * part.clauses.size, tuned.longest_task_work)
+    enumerator = Enumerator(engine, filters, part.clauses.shape[1], part.twins, least_budget=least_budget)
+    return Plan(enumerator, part.root, part.attributes, engines.for_large)
 
 
 def listed(family: Family, engine: str) -> Plan:
     """A plan that only hands out reducts already in hand."""
     words = family.shape[1]
-    job = Job(None, Filters(), words, inner=sets.in_reading_order(family), listing=True)
-    return Plan(job, cubes_of([(0, sets.union(family))][: len(family)], words), Part(family[:0]), engine)
+    enumerator = Enumerator(None, Filters(), words, inner=sets.in_reading_order(family), listing=True)
+    return Plan(enumerator, cubes_of([(0, sets.union(family))] if len(family) else [], words), 0, engine)
 
 
 def listing(clauses: Family, filters: Filters, engines: Engines, clock: Clock) -> Plan:
-    everything = whole(clauses, filters)
-    if everything is None:
-        return listed(clauses[:0], engines.for_small)
-    factors, large = [], []
-    parts = components(everything, filters)
-    for part in parts:
+    """Small components become factors. Large ones are searched together, since their product cannot be streamed."""
+    factors, large, words = [], [], clauses.shape[1]
+    for component in decompose(clauses, filters, engines, clock):
         clock.check()
-        merged = part.merging_twins(filters)
-        factor = None if part is parts[-1] and engines.name != "auto" else _factor(merged, filters, engines)
-        if factor is None:
-            large.append(merged if merged.merging_pays else part)
-        elif not len(factor):
-            return listed(factor, engines.for_small)
+        if isinstance(component, Part):
+            large.append(component)
+        elif not len(component.seeds):
+            return listed(component.seeds, engines.for_small)
+        elif component.part.twins and component.tally().total > tuned.factor_sets:
+            large.append(component.part)
         else:
-            factors.append(factor)
+            factors.append(_factor(component))
     inner, outer = _multiplied(factors)
     if large:
-        # Large components are searched together, since streaming their product would hold one of them.
-        joined = np.concatenate([part.clauses for part in large])
-        twins = tuple(members for part in large for members in part.twins)
-        forced = sum(part.forced for part in large)
-        part = Part(joined[np.argsort(sets.sizes(joined), kind="stable")], forced, twins, large[-1].limited)
-        plan = searching(part, filters, engines, reserved=0 if inner is None else int(sets.sizes(inner).min()))
+        plan = searching(_joined(large), filters, engines, 0 if inner is None else int(sets.sizes(inner).min()))
     else:
-        part = Part(clauses[:0])
-        plan = Plan(Job(None, filters, clauses.shape[1]), root(part), part, engines.for_small)
-    plan.cubes[0, 1] |= sets.from_masks([sum(map(sets.union, factors))], clauses.shape[1])[0]
-    return plan._replace(job=replace(plan.job, inner=inner, outer=outer, listing=True))
+        plan = Plan(Enumerator(None, filters, words), cubes_of([(0, 0)], words), 0, engines.for_small)
+    plan.cubes[:, ALLOWED] |= sets.from_masks([reduce(or_, map(sets.union, factors), 0)], words)
+    return plan._replace(enumerator=replace(plan.enumerator, inner=inner, outer=outer, listing=True))
 
 
-def _factor(part: Part, filters: Filters, engines: Engines) -> Family | None:
-    step = engines.trial(part, filters)
-    if step is None or Tally.of(step.reducts, part.twins).total > tuned.factor_sets:
-        return None
-    batches = Job(None, Filters(), part.clauses.shape[1], part.twins).multiply(step.reducts)
-    return sets.in_reading_order(np.concatenate([step.reducts[:0], *batches]))
+def _factor(solved: Solved) -> Family:
+    batches = Enumerator(None, Filters(), solved.seeds.shape[1], solved.part.twins).multiply(solved.seeds)
+    return sets.in_reading_order(np.concatenate(list(batches)))
+
+
+def _joined(parts: list[Part]) -> Part:
+    clauses = np.concatenate([part.clauses for part in parts])
+    return Part(
+        clauses[np.argsort(sets.sizes(clauses), kind="stable")],
+        forced=sum(part.forced for part in parts),
+        twins=tuple(members for part in parts for members in part.twins),
+        limited=parts[-1].limited,
+    )
 
 
 def _multiplied(factors: list[Family]) -> tuple[Family | None, tuple[Family, ...]]:

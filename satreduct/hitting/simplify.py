@@ -7,12 +7,12 @@ import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Family
+from satreduct.base.sets import Family, Integers
 from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import minimal_sets
-from satreduct.hitting.engine import Filters
+from satreduct.hitting.engine import Cubes, Filters, cubes_of
 
-Twins = tuple[int, ...]  # a mask for each class; its lowest attribute stands in for the others
+Twins = tuple[int, ...]  # a mask for each class; its lowest attribute represents the others
 
 
 def representative(twin_class: int) -> int:
@@ -49,6 +49,10 @@ class Part:
     @property
     def attributes(self) -> int:
         return sets.union(self.clauses) | sum(self.twins)
+
+    @property
+    def root(self) -> Cubes:
+        return cubes_of([(self.forced, sets.union(self.clauses) & ~self.forced)], self.clauses.shape[1])
 
     def merging(self, twins: Twins) -> Self:
         others = sum(members ^ representative(members) for members in twins)
@@ -90,35 +94,46 @@ def without_dominated(part: Part, clock: Clock) -> Part:
     return Part(sets.canonical(sets.within(part.clauses, kept)), part.forced)
 
 
-def components(part: Part, filters: Filters) -> list[Part]:
-    """Parts that share no attribute, smallest first. The last carries the core, and all that a limit weighs."""
-    groups, weighed = _connected(part.clauses), filters.weighed
-    if tied := sum(group for group in groups if group & weighed):
-        groups = [*(group for group in groups if not group & weighed), tied]
-    if len(groups) < 2:
+def components(part: Part, filters: Filters, clock: Clock) -> list[Part]:
+    """Parts that share no attribute, smallest first. The last carries the core, and all that a quota weighs."""
+    if _plainly_connected(part.clauses):
         return [part]
-    owners = np.zeros(64 * part.clauses.shape[1], np.int64)
-    for number, group in enumerate(groups):
-        owners[list(sets.members(group))] = number
-    owner = owners[sets.first_attributes(part.clauses)]
-    families = np.split(part.clauses[np.argsort(owner, kind="stable")], np.cumsum(np.bincount(owner))[:-1])
-    groups[-1] |= part.forced & ~sum(groups)
-    return [
-        Part(family, part.forced & group, limited=group == groups[-1])
-        for family, group in zip(families, groups, strict=True)
-    ]
+    firsts = sets.first_attributes(part.clauses)
+    leaders = _leaders(part.clauses, firsts)
+    clock.check()
+    rank = np.bincount(leaders)[leaders] * len(leaders) + leaders
+    rank[np.isin(leaders, leaders[list(sets.members(filters.weighed))])] = rank.max() + 1
+    order = np.argsort(rank[firsts], kind="stable")
+    *others, last = np.split(part.clauses[order], np.flatnonzero(np.diff(rank[firsts[order]])) + 1)
+    parts, forced = [], part.forced
+    for clauses in others:
+        own = forced and forced & sets.union(clauses)
+        parts.append(Part(clauses, own, limited=False))
+        forced ^= own
+    return [*parts, Part(last, forced)]
 
 
-def _connected(clauses: Family) -> list[int]:
+def _plainly_connected(clauses: Family) -> bool:
     everything, reached = sets.union(clauses), sets.union(clauses[-1:])
+    if everything.bit_count() <= tuned.few_attributes:
+        return True
     for _ in range(3):
-        if reached == everything or everything.bit_count() <= tuned.few_attributes:
-            return [everything]
-        reached = sets.union(clauses[sets.meets(clauses, reached)])
-    import networkx as nx
+        if reached != everything:
+            reached = sets.union(clauses[sets.meets(clauses, reached)])
+    return reached == everything
 
+
+def _leaders(clauses: Family, firsts: Integers) -> Integers:
+    """For each attribute, the lowest of its component. Each round hooks leaders to lower ones and shortens the paths."""
     # Clauses with the same first attribute are connected, so their union can stand for them.
-    stars = np.zeros((everything.bit_length(), clauses.shape[1]), np.uint64)
-    np.bitwise_or.at(stars, sets.first_attributes(clauses), clauses)
-    graph = nx.Graph((first, other) for first, star in enumerate(sets.to_masks(stars)) for other in sets.members(star))
-    return sorted(map(sets.mask_of, nx.connected_components(graph)), key=lambda group: (group.bit_count(), group))
+    order = np.argsort(firsts, kind="stable")
+    centres, starts = np.unique(firsts[order], return_index=True)
+    stars = clauses[order] if len(centres) == len(clauses) else np.bitwise_or.reduceat(clauses[order], starts)
+    star_numbers, tips = sets.entries(stars)
+    ends, leaders = np.stack([centres[star_numbers], tips]), np.arange(64 * clauses.shape[1])
+    while (ends[0] != ends[1]).any():
+        np.minimum.at(leaders, ends.max(axis=0), ends.min(axis=0))
+        while (leaders[leaders] != leaders).any():
+            leaders = leaders[leaders]
+        ends = leaders[ends]
+    return leaders

@@ -16,13 +16,9 @@ def exported(clauses: Family, format: str, attributes: Sequence[str], numbers: S
     count = len(attributes)
     variables = tuple(b"%d" % variable for variable in range(1, count + 1))
     legend = "".join(f"c {variable} {names.shown(name)}\n" for variable, name in enumerate(attributes, 1))
-    top = count + 1  # the weight of a hard clause
     render, header = {
         "cnf": (Lines(variables, closing=b" 0\n"), f"{legend}p cnf {count} {len(clauses)}\n"),
-        "wcnf": (
-            Lines(variables, b"%d " % top, closing=b" 0\n"),
-            f"{legend}p wcnf {count} {len(clauses) + count} {top}\n",
-        ),
+        "wcnf": (Lines(variables, b"h ", closing=b" 0\n"), legend),
         "hgr": (Lines(variables), f"{legend}p hs {count} {len(clauses)}\n"),
         "dat": (format_named("dat", attributes, numbers), ""),
     }[format]

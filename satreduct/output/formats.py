@@ -34,7 +34,7 @@ class Lines:
         return len(self.opening + self.closing) - len(self.separator), mean + len(self.separator)
 
     def __call__(self, family: Family) -> Octets:
-        if len(family) < (64 if kernels.in_use() else tuned.spelling_kernel_sets):
+        if len(family) < tuned.spelling_kernel_sets:
             lines = map(self.separator.join, sets.spelled(family, self.tokens))
             return b"".join([self.opening + line + self.closing for line in lines])
         longest = int(self._spelling.lengths.max())

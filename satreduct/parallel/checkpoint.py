@@ -15,11 +15,10 @@ from satreduct.base import names, sets
 from satreduct.base.clock import now
 from satreduct.base.files import Destination, Mark, Target, writing
 from satreduct.base.tunables import tuned
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Option
 from satreduct.hitting.engine import cubes_of, pairs_of
 from satreduct.hitting.tally import Tally
 from satreduct.parallel.state import Remainder, State
-from satreduct.solve.source import Source
 from satreduct.table.model import MISSING, Table
 
 FORMAT = 1
@@ -28,10 +27,9 @@ FORMAT = 1
 class Checkpoint:
     """Saves on a thread of its own, so that the run does not wait for the disk."""
 
-    def __init__(self, path: str | os.PathLike[str], source: Source, *details: object) -> None:
-        """`details` are the parts of the question that the source does not know."""
-        self.path, self.attributes = Path(path).resolve(), len(source.subject.data.names)
-        self.fingerprint = _fingerprint(source, details)
+    def __init__(self, path: str | os.PathLike[str], attributes: int, identity: object) -> None:
+        """`identity` is all that decides the answer, as JSON values. A checkpoint of another is refused."""
+        self.path, self.attributes, self.fingerprint = Path(path).resolve(), attributes, _digest(identity)
         self._saver = ThreadPoolExecutor(1)
         self._saving: Future[None] | None = None
         self._due = 0.0
@@ -50,7 +48,11 @@ class Checkpoint:
             if record.pop("checksum") != _digest(record):
                 raise self._refusal("is damaged")
             if record["fingerprint"] != self.fingerprint:
-                raise self._refusal("belongs to another table or question")
+                raise self._refusal(
+                    "belongs to another table or question (if it took the row labels for an attribute, pass ",
+                    Option("use"),
+                    ")",
+                )
             return self._state(record)
         except FileNotFoundError:
             return None
@@ -83,8 +85,9 @@ class Checkpoint:
     def __exit__(self, *_: object) -> None:
         self._saver.shutdown()
 
-    def _refusal(self, reason: str) -> InputError:
-        return InputError(f"The checkpoint {names.quoted(str(self.path))} {reason}; name another file or delete it.")
+    def _refusal(self, *reason: str | Option) -> InputError:
+        path = names.quoted(str(self.path))
+        return InputError(f"The checkpoint {path} ", *reason, "; name another file or delete it.")
 
     def _save(self, record: dict[str, Any], target: Target | None) -> None:
         with writing(self.path):
@@ -126,27 +129,3 @@ class Checkpoint:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def _fingerprint(source: Source, details: object) -> str:
-    """Of what decides the answer, and not of how this version happens to code it."""
-    subject, request = source.subject, source.request
-    content = hashlib.sha256()
-    if isinstance(subject.data, Table):
-        rows = np.arange(subject.data.rows)
-        for column in (*subject.data.codes, subject.data.decisions):
-            first_rows = np.full(int(column.max(initial=0)) + 1, len(rows), "<i8")
-            np.minimum.at(first_rows, column, rows)
-            first_rows[MISSING] = -1
-            content.update(first_rows[column].data)
-    else:
-        content.update(repr(sorted(map(hex, set(sets.to_masks(subject.data.sets))))).encode())
-    filters = request.filters
-    problem = content.hexdigest(), subject.data.names, subject.data.numbers, subject.criterion, subject.missing
-    asked = (
-        min(filters.max_size, len(subject.data.names)),
-        hex(filters.include),
-        hex(filters.exclude),
-        sorted(filters.quotas),
-    )
-    return _digest([problem, asked, details])

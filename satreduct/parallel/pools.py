@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from satreduct.base.clock import on_this_stopwatch
 from satreduct.base import threads
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, needing_extra
 from satreduct.hitting.engine import Cubes
-from satreduct.hitting.job import Job, Piece
-from satreduct.hitting.sat import Sat
+from satreduct.hitting.enumerator import Enumerator, Piece
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -29,7 +29,7 @@ def _finished(futures: Iterable["Future[Piece]"], seconds: float) -> Iterable["F
 
 @dataclass(frozen=True)
 class Pool:
-    submit: Callable[[Cubes, int, int], "Future[Piece]"]  # the arguments of `Job.advance`
+    submit: Callable[[Cubes, int, int], "Future[Piece]"]  # the arguments of `Enumerator.advance`
     workers: int
     task_length: int = 1  # in multiples of tuned.task_work, and of a batch
     dispatch_limit: int = 1 << 30  # workers that one client can keep busy with tasks of that length
@@ -47,42 +47,42 @@ class Hardware:
     def close(self) -> None:
         self._held.close()
 
-    def head_start(self, job: Job) -> float:
+    def head_start(self, enumerator: Enumerator) -> float:
         """The work to do on the calling thread before a pool is worth starting."""
         if self.scheduler is not None:
             return 0
-        return float("inf") if self.jobs == 1 else tuned.task_work * (15 if isinstance(job.engine, Sat) else 0.5)
+        return float("inf") if self.jobs == 1 else tuned.task_work * (15 if enumerator.holds_gil else 0.5)
 
-    def pool(self, job: Job) -> AbstractContextManager[Pool]:
+    def pool(self, enumerator: Enumerator) -> AbstractContextManager[Pool]:
         if self.scheduler is not None:
-            return self._cluster(job)
-        return self._processes(job) if isinstance(job.engine, Sat) else self._threads(job)
+            return self._cluster(enumerator)
+        return self._processes(enumerator) if enumerator.holds_gil else self._threads(enumerator)
 
     @contextmanager
-    def _threads(self, job: Job) -> Iterator[Pool]:
-        yield Pool(lambda *task: threads.executor(self.jobs).submit(job.advance, *task), self.jobs)
+    def _threads(self, enumerator: Enumerator) -> Iterator[Pool]:
+        yield Pool(partial(threads.executor(self.jobs).submit, on_this_stopwatch(enumerator.advance)), self.jobs)
 
     @contextmanager
-    def _processes(self, job: Job) -> Iterator[Pool]:
+    def _processes(self, enumerator: Enumerator) -> Iterator[Pool]:
         """For `sat`, which holds the GIL. Unlike multiprocessing, loky does not run the caller's script again."""
         from loky import ProcessPoolExecutor
 
-        executor = ProcessPoolExecutor(self.jobs, initializer=_adopt, initargs=(job,))
+        executor = ProcessPoolExecutor(self.jobs, initializer=_adopt, initargs=(enumerator,))
         try:
             yield Pool(partial(executor.submit, _advance_adopted), self.jobs, task_length=2)
         finally:
             executor.shutdown()
 
     @contextmanager
-    def _cluster(self, job: Job) -> Iterator[Pool]:
+    def _cluster(self, enumerator: Enumerator) -> Iterator[Pool]:
         client = self._client = self._client or self._connect()
-        # As a task's result, the job reaches each worker once and is rebuilt if all that hold it die.
-        shared = client.submit(_same, job, pure=False)
+        # As a task's result, the enumerator reaches each worker once and is rebuilt if all that hold it die.
+        shared = client.submit(_same, enumerator, pure=False)
         executor = client.get_executor(pure=False)
         workers = max(self.jobs, sum(client.nthreads().values()))
         try:
             yield Pool(
-                partial(executor.submit, Job.advance, shared), workers, tuned.cluster_task, tuned.cluster_dispatch
+                partial(executor.submit, Enumerator.advance, shared), workers, tuned.cluster_task, tuned.cluster_dispatch
             )
         finally:
             executor.shutdown(wait=False)
@@ -90,7 +90,7 @@ class Hardware:
     def _connect(self) -> Any:
         if not isinstance(self.scheduler, str):
             return self.scheduler
-        with needing_extra("dask", "--scheduler needs Dask"):
+        with needing_extra("dask", "A scheduler needs Dask"):
             from distributed import Client, LocalCluster
         address = self.scheduler
         if address == "local":
@@ -113,14 +113,14 @@ class Hardware:
         return client
 
 
-def _same(job: Job) -> Job:
-    return job
+def _same(enumerator: Enumerator) -> Enumerator:
+    return enumerator
 
 
-_adopted: list[Job] = []
+_adopted: list[Enumerator] = []
 
 
-def _adopt(job: Job) -> None:
+def _adopt(enumerator: Enumerator) -> None:
     def follow(parent: int) -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
@@ -128,7 +128,7 @@ def _adopt(job: Job) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=follow, args=(os.getppid(),), daemon=True).start()  # and may be killed without a word
-    _adopted.append(job)
+    _adopted.append(enumerator)
 
 
 def _advance_adopted(cubes: Cubes, budget: int, batches: int) -> Piece:

@@ -1,4 +1,4 @@
-"""Hands a job's cubes to a pool of workers and brings the pieces back. It knows no scheduler.
+"""Hands an enumerator's cubes to a pool of workers and brings the pieces back. It knows no scheduler.
 
 A task searches some cubes for a bounded time and returns what is left of them, which is split among idle
 workers. So a heavy cube never holds up the run, and a lost task loses only its own work.
@@ -18,7 +18,7 @@ from satreduct.base import sets, threads
 from satreduct.base.tunables import tuned
 from satreduct.errors import SatreductError
 from satreduct.hitting.engine import Cubes
-from satreduct.hitting.job import Job, Piece
+from satreduct.hitting.enumerator import Enumerator, Piece
 from satreduct.hitting.tally import Tally
 from satreduct.parallel.pools import Hardware, Pool
 
@@ -38,12 +38,12 @@ class _Slot:
 class Schedule:
     """Iterating yields the pieces, and an empty one whenever none has come for a moment."""
 
-    def __init__(self, job: Job, cubes: Cubes, hardware: Hardware) -> None:
-        self.job, self.hardware = job, hardware
-        self._nothing = Piece(Tally(), cubes[:0], 0, sets.empty(job.words), [])
+    def __init__(self, enumerator: Enumerator, cubes: Cubes, hardware: Hardware) -> None:
+        self.enumerator, self.hardware = enumerator, hardware
+        self._nothing = Piece(Tally(), cubes[:0], 0, sets.empty(enumerator.words), [])
         self._slots = [_Slot(cubes)] if len(cubes) else []
         self._running: dict[Future[Piece], _Slot] = {}
-        self._budget = max(tuned.task_work, job.least_budget)
+        self._budget = max(tuned.task_work, enumerator.least_budget)
 
     @property
     def finished(self) -> bool:
@@ -56,13 +56,13 @@ class Schedule:
 
     def __iter__(self) -> Generator[Piece, None, None]:
         work = 0
-        while self._slots and work < self.hardware.head_start(self.job):
-            piece = self.job.advance(self._slots[0].cubes, self._budget)
+        while self._slots and work < self.hardware.head_start(self.enumerator):
+            piece = self.enumerator.advance(self._slots[0].cubes, self._budget)
             self._slots = [_Slot(piece.rest)] if len(piece.rest) else []
-            work += piece.work + 20 * min(piece.tally.total, self.job.rows) * self.job.listing
+            work += piece.work + 20 * min(piece.tally.total, self.enumerator.rows) * self.enumerator.listing
             yield piece
         if self._slots:
-            with self.hardware.pool(self.job) as pool:
+            with self.hardware.pool(self.enumerator) as pool:
                 try:
                     yield from self._share(pool)
                 finally:
@@ -71,12 +71,12 @@ class Schedule:
 
     def _share(self, pool: Pool) -> Iterator[Piece]:
         while self._slots:
-            (self._start_near_front if self.job.listing else self._start_anywhere)(pool)
+            (self._start_near_front if self.enumerator.listing else self._start_anywhere)(pool)
             ready = self._slots[0] if self._slots[0].piece else None
             done = [
                 self._collect(future) for future in pool.wait(self._running, 0 if ready else tuned.heartbeat_seconds)
             ]
-            if self.job.listing:
+            if self.enumerator.listing:
                 done = [ready] if ready else []
             for slot in done:
                 self._slots.remove(slot)
@@ -105,7 +105,7 @@ class Schedule:
             self._running[pool.submit(slot.cubes, budget, pool.task_length)] = slot
 
     def _start_near_front(self, pool: Pool) -> None:
-        batch = self.job.rows * pool.task_length
+        batch = self.enumerator.rows * pool.task_length
 
         def held(slot: _Slot) -> float:
             return min(slot.piece.tally.total, 4 * batch) / batch + 0.01 if slot.piece else slot.started

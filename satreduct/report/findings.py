@@ -25,7 +25,8 @@ from satreduct.solve.counting import count
 from satreduct.solve.listing import Run
 from satreduct.solve.optimum import Minimum, minimum
 from satreduct.solve.request import Request, mask_named
-from satreduct.solve.source import Subject, source_for
+from satreduct.solve.subject import Subject
+from satreduct.solve.source import source_for
 from satreduct.table.model import Table
 from satreduct.verify.verdicts import Verdict, Verifier
 
@@ -92,10 +93,10 @@ class _Gathering:
                 found.first_inconsistent = self.subject.data.row_numbers[~region][:ROWS_SHOWN].tolist()
         with self._part("listing", 1 / 2) as request:
             self._list(request)
-        if not found.exact and self.subject.clauses is not None:
+        if found.count and not found.exact:
             self._count(self._share(1 / 16))
         with self._part("core", 1 / 3) as request:
-            found.core = self.subject.names_of(info.core(source_for(self.subject, request)))
+            found.core = self.subject.names_of(source_for(self.subject, request).core())
         with self._part("minimum", 1 / 2) as request:
             self._minimise(request)
         if found.minimum and found.minimum.reducts:
@@ -164,7 +165,7 @@ class _Gathering:
 
     def _swap(self, request: Request) -> None:
         found, filters = self.found, request.filters
-        if self.subject.clauses is None and "listing" in found.stopped:
+        if not found.count and "listing" in found.stopped:
             raise TimeLimitError  # the clauses had more time than this, and did not finish
         source = source_for(self.subject, request)
         clauses = source.clauses()
@@ -177,7 +178,5 @@ class _Gathering:
 
 
 def _raise_if_stopped(status: str) -> None:
-    if status == "interrupted":
-        raise KeyboardInterrupt
     if status == "time limit":
         raise TimeLimitError

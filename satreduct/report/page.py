@@ -19,7 +19,7 @@ from satreduct.report import fonts
 from satreduct.report.findings import LEADERS, Findings
 from satreduct.report.plots import PARTIAL, number, percent, plots
 from satreduct.solve.request import Request
-from satreduct.solve.source import Subject
+from satreduct.solve.subject import Subject
 from satreduct.table.loaded import Loaded
 from satreduct.table.model import Table
 

@@ -1,20 +1,25 @@
 """Counting: each component on its own, then the product."""
 
 import os
-from contextlib import ExitStack, closing
+from collections import Counter
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
+from math import prod
 from typing import TYPE_CHECKING, Any
 
-from satreduct.base import names, sets
+from satreduct.base import names
+from satreduct.base.clock import Clock
 from satreduct.base.figures import counted
+from satreduct.base.tunables import tuned
 from satreduct.errors import TimeLimitError
-from satreduct.hitting.plan import Engines, root, searching
-from satreduct.hitting.simplify import Part, components, whole
-from satreduct.hitting.tally import Tally
+from satreduct.hitting.decompose import Solved
+from satreduct.hitting.engine import cubes_of
+from satreduct.hitting.plan import Plan
+from satreduct.hitting.tally import Sizes, occurrences, product
 from satreduct.parallel.pools import Hardware
 from satreduct.parallel.schedule import Schedule
 from satreduct.parallel.state import Remainder, State
-from satreduct.solve.estimate import Gauge
+from satreduct.solve.probing import Gauge
 from satreduct.solve.source import Source
 
 if TYPE_CHECKING:
@@ -23,21 +28,30 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Count:
-    """Unless `complete`, every figure is only what was found before the time limit."""
+    """Unless `complete`, the figures are only what was found in time, and there are none by attribute."""
 
     count: int
     sizes: dict[int, int]
     complete: bool
-    criterion: str
-    missing: str
     engine: str
     seconds: dict[str, float] = field(compare=False)
+    terms: dict[str, Any] = field(repr=False)
     by_attribute: dict[str, int] | None = None
     statistics: dict[str, int] = field(default_factory=dict)  # paths and peak storage of a baseline
 
+    @property
+    def criterion(self) -> str:
+        return self.terms["criterion"]
+
+    @property
+    def missing(self) -> str:
+        return self.terms["missing"]
+
     def to_dict(self) -> dict[str, Any]:
-        shown = {key: value for key, value in vars(self).items() if value is not None and key != "statistics"}
-        return shown | self.statistics
+        shown = {name: getattr(self, name) for name in ("count", "sizes", "complete", "engine", "seconds")}
+        if self.by_attribute is not None:
+            shown["by_attribute"] = self.by_attribute
+        return shown | self.statistics | self.terms
 
     def __str__(self) -> str:
         total = counted(self.count, "reduct")
@@ -47,33 +61,39 @@ class Count:
         return "\n".join(lines)
 
 
-def count(source: Source, by_attribute: bool, checkpoint: str | os.PathLike[str] | None, read_seconds: float) -> Count:
-    subject, request = source.subject, source.request
-    counter, complete = _Counter(source, by_attribute), True
+def count(
+    source: Source,
+    by_attribute: bool = False,
+    checkpoint: str | os.PathLike[str] | None = None,
+    read_seconds: float = 0,
+) -> Count:
+    counter, clock = _Counter(source, by_attribute), source.clock
     with ExitStack() as held:
         if checkpoint is not None:
-            from satreduct.parallel.checkpoint import Checkpoint
+            from satreduct.solve.identity import checkpoint_of
 
-            counter.checkpoint = held.enter_context(Checkpoint(checkpoint, source, "count", by_attribute))
+            counter.checkpoint = held.enter_context(checkpoint_of(source, checkpoint, "count", by_attribute))
         try:
-            counter.run(held.enter_context(closing(Hardware(request.jobs, request.scheduler))))
+            counter.run()
+            sizes, holding, complete = counter.sizes(clock), counter.by_name(clock), True
         except TimeLimitError:
-            complete = False
-        if counter.checkpoint:
-            counter.checkpoint.discard() if complete else counter.checkpoint.wait()
-    tally = counter.product()
-    source.clock.report(tally.total, 1.0 if complete else None, last=True)
-    source.clock.enter("search")
-    containing = {name: sum(tally.containing.get(a, {}).values()) for a, name in enumerate(subject.data.names)}
+            sizes, holding, complete = Counter(), None, False
+            with suppress(TimeLimitError):
+                sizes = counter.sizes(Clock(tuned.closing_seconds))
+        if counter.checkpoint and complete:
+            counter.checkpoint.discard()
+        elif counter.checkpoint:
+            counter.checkpoint.wait()
+    clock.report(sizes.total(), 1.0 if complete else None, last=True)
+    clock.enter("search")
     return Count(
-        count=tally.total,
-        sizes=dict(sorted(tally.sizes.items())),
+        count=sizes.total(),
+        sizes=dict(sorted(sizes.items())),
         complete=complete,
-        criterion=subject.criterion,
-        missing=subject.missing,
         engine=counter.engine,
-        seconds={"read": read_seconds} | source.clock.seconds,
-        by_attribute=containing if by_attribute else None,
+        seconds={"read": read_seconds} | clock.seconds,
+        terms=source.subject.terms,
+        by_attribute=holding,
         statistics=source.statistics,
     )
 
@@ -85,49 +105,47 @@ class _Counter:
         self.parts: list[Remainder] = []
         self.engine = source.request.engines.name
 
-    def product(self, parts: list[Remainder] | None = None) -> Tally:
-        tally = Tally.of_counts([bool(self.parts)])
-        for part in self.parts if parts is None else parts:
-            tally = tally.times(part.tally, 0, self.filters.max_size)
-        return tally
+    def sizes(self, clock: Clock) -> Sizes:
+        tallies = [part.tally for part in self.parts]
+        return product(tallies, self.filters.max_size, clock) if tallies else Counter()
 
-    def run(self, hardware: Hardware) -> None:
-        source = self.source
+    def by_name(self, clock: Clock) -> dict[str, int] | None:
+        """Most frequent first."""
+        if not self.by_attribute:
+            return None
+        counts = occurrences([part.tally for part in self.parts], self.filters.max_size, clock)
+        named = {name: counts.get(attribute, 0) for attribute, name in enumerate(self.source.subject.data.names)}
+        return dict(sorted(named.items(), key=lambda entry: -entry[1]))
+
+    def run(self) -> None:
         saved = self.checkpoint.load() if self.checkpoint else None
-        if saved:
-            self.parts = saved.parts
-        elif not source.counts_from_clauses and (found := source.in_hand) is not None:
-            self.parts = [Remainder(0, (), root(Part(found))[:0], Tally.of(found, (), self.by_attribute))]
-            self.engine = source.engine_in_hand
-            return
-        engines = source.request.engines.in_any_order()
-        everything = whole(source.clauses(), self.filters)
-        self.engine = engines.for_small
-        if everything is None:
-            return
-        if saved:
-            families = [everything.clauses[sets.meets(everything.clauses, part.attributes)] for part in saved.parts]
-            parts = [
-                Part(family, limited=part is saved.parts[-1]).merging(part.twins)
-                for family, part in zip(families, saved.parts, strict=True)
-            ]
-        else:
-            parts = [part.for_searching(self.filters) for part in components(everything, self.filters)]
-            self.parts = [Remainder(part.attributes, part.twins, root(part)) for part in parts]
-        for part, remainder in zip(parts, self.parts, strict=True):
-            if engines.name == "auto" and not saved and (step := engines.trial(part, self.filters)):
-                remainder.cubes, remainder.tally = step.rest, Tally.of(step.reducts, part.twins, self.by_attribute)
-            elif len(remainder.cubes):
-                self._search(part, remainder, engines, hardware)
-            if remainder is not self.parts[-1]:
-                source.clock.check()
+        unfinished = self._resume(saved.parts) if saved else self._begin()
+        with closing(Hardware(self.source.request.jobs, self.source.request.scheduler)) as hardware:
+            for plan, remainder in unfinished:
+                self._search(plan, remainder, hardware)
 
-    def _search(self, part: Part, remainder: Remainder, engines: Engines, hardware: Hardware) -> None:
-        clock, plan = self.source.clock, searching(part, self.filters, engines, reserved=len(self.parts) - 1)
-        self.engine = plan.engine
-        schedule = Schedule(replace(plan.job, by_attribute=self.by_attribute), remainder.cubes, hardware)
-        gauge = Gauge(plan.job)
-        factor = self.product(self.parts[: self.parts.index(remainder)]).total if clock.progress else 0
+    def _begin(self) -> list[tuple[Plan, Remainder]]:
+        components, self.engine = self.source.components()
+        parts, unfinished = [], []
+        for one in components:
+            self.source.clock.check()
+            if isinstance(one, Solved):
+                parts.append(Remainder(0, (), cubes_of([], 1), one.tally(self.by_attribute)))
+            else:
+                parts.append(Remainder(one.attributes, one.enumerator.twins, one.cubes))
+                unfinished.append((one, parts[-1]))
+        self.parts = parts
+        return unfinished
+
+    def _resume(self, parts: list[Remainder]) -> list[tuple[Plan, Remainder]]:
+        self.parts = parts
+        return [(self.source.resumed(self.filters, part, part is parts[-1]), part) for part in parts if len(part.cubes)]
+
+    def _search(self, plan: Plan, remainder: Remainder, hardware: Hardware) -> None:
+        clock, self.engine = self.source.clock, plan.engine
+        schedule = Schedule(replace(plan.enumerator, by_attribute=self.by_attribute), remainder.cubes, hardware)
+        gauge = Gauge(plan.enumerator)
+        factor = prod(part.tally.total for part in self.parts if not len(part.cubes)) if clock.progress else 0
 
         def state() -> State:
             remainder.cubes = schedule.open_cubes()
@@ -138,10 +156,12 @@ class _Counter:
                 remainder.tally.add(piece.tally)
                 if schedule.finished:
                     break
-                expired, found = clock.expired, remainder.tally.total
+                found = remainder.tally.total
                 if self.checkpoint:
-                    self.checkpoint.offer(state, now_or_never=expired)
+                    self.checkpoint.offer(state, now_or_never=clock.expired)
                 if clock.progress and gauge.is_due:
                     gauge.update(found, schedule.open_cubes())
                 clock.report(factor * found, gauge.share(found))
-        state()
+        remainder.cubes = remainder.cubes[:0]
+        if any(len(part.cubes) for part in self.parts):
+            clock.check()

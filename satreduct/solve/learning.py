@@ -20,29 +20,42 @@ from satreduct.discern.absorb import minimal_sets
 from satreduct.discern.refute import OverBudget, Refuter
 from satreduct.discern.rows import Rows
 from satreduct.hitting.engine import Filters
-from satreduct.hitting.plan import Engines, root
+from satreduct.hitting.choice import Engines
+from satreduct.hitting.minimum import Bounds, minimise
+from satreduct.discern.scan import is_small, scan, scan_work
+from satreduct.base.sets import Flags
+from typing import Protocol
 from satreduct.hitting.simplify import whole
 
 
-class Learner:
-    def __init__(self, rows: Rows, engines: Engines, budget: int, clock: Clock) -> None:
-        small = engines.name != "auto" or len(rows.labels) < tuned.kernel_rows
-        self.engines, self.clock = engines if small else Engines("search"), clock
-        self.refuter = Refuter(rows, clock, budget)
-        self.clauses = sets.empty(sets.words_for(len(rows.codes)))
-        self._confirmed: set[int] = set()
-        self._add(rows.sample(tuned.seed_pairs))
-        with suppress(OverBudget):
-            self._add(sets.from_masks((1 << a for a in sets.members(self.refuter.core())), self.clauses.shape[1]))
+class SetTest(Protocol):
+    """A monotone test of sets, which explains each failure."""
 
-    def test(self, candidates: Family) -> Family:
-        """The sufficient candidates. The others become clauses."""
-        sufficient, clauses = self.refuter.test(candidates)
-        self._add(clauses)
-        return candidates[sufficient]
+    budget: float  # the work that is left, to it and its learner together
+
+    def test(self, candidates: Family) -> tuple[Flags, Family]:
+        """Which candidates are sufficient, and true clauses of which each of the others misses at least one."""
+
+    def spend(self, work: int) -> None:
+        """Raises `OverBudget` once the budget is gone."""
+
+
+class Learner:
+    def __init__(self, test: SetTest, known: Family, engines: Engines, clock: Clock) -> None:
+        """`known` are true clauses to start from, and may be none."""
+        self.test, self.engines, self.clock = test, engines, clock
+        self.clauses = minimal_sets(known, clock)
+        self._confirmed: set[int] = set()
+
+    def sufficient(self, candidates: Family) -> Family:
+        """The candidates that pass. The others become clauses."""
+        passed, clauses = self.test.test(candidates)
+        if len(clauses):
+            self.clauses = minimal_sets(np.concatenate([self.clauses, clauses]), self.clock)
+        return candidates[passed]
 
     def reducts(self, filters: Filters, wanted: int | None = None) -> Family | None:
-        """All that the filters admits, or at least `wanted` of them. None once the budget is spent."""
+        """All that the filters admit, or at least `wanted` of them. None once the budget is spent."""
         with suppress(OverBudget):
             return self._reducts(filters, wanted)
         return None
@@ -54,35 +67,74 @@ class Learner:
             candidates, exhausted = self.candidates(filters.downward, known + batch)
             masks = sets.to_masks(candidates)
             fresh = [mask for mask in masks if mask not in self._confirmed][:batch]
-            self._confirmed.update(sets.to_masks(self.test(sets.from_masks(fresh, words))))
+            self._confirmed.update(sets.to_masks(self.sufficient(sets.from_masks(fresh, words))))
             reducts = candidates[np.array([mask in self._confirmed for mask in masks], np.bool_)]
             admitted = reducts[filters.admits(reducts)]
             if (exhausted and len(reducts) == len(candidates)) or (wanted and len(admitted) >= wanted):
                 return admitted
-            known, batch = (
-                len(reducts),
-                min(2 * batch, tuned.most_candidates, 2 * (wanted or tuned.most_candidates) + len(reducts) + 1024),
-            )
+            known, batch = len(reducts), min(2 * batch, tuned.most_candidates)
+            if wanted:
+                batch = min(batch, 2 * wanted + known + tuned.spare_candidates)
         return None
+
+    def minimise(self, bounds: Bounds, jobs: int) -> None:
+        """An optimum of the known clauses is a lower bound, and the answer if it is sufficient.
+
+        Only downward filters shape it, so under others the bounds may be left unsettled.
+        """
+        relaxed, words = bounds.filters.downward, self.clauses.shape[1]
+        while not bounds.settled:
+            partial = Bounds(relaxed, bounds.costs, lambda known: bounds.raise_to(known.lower), lower=bounds.lower)
+            work = minimise(self.clauses, partial, self.clock, jobs)
+            if partial.best is None:
+                bounds.raise_to(bounds.upper)
+                return
+            if len(self.sufficient(sets.from_masks([partial.best], words))):
+                bounds.offer(partial.best)
+                return
+            self.test.spend(work)
+            # Many more candidates of that cost teach more clauses than a round for each would.
+            if bounds.by_size and partial.upper <= tuned.deep_reduct:
+                others, _ = self.candidates(partial.within(partial.upper), tuned.spare_candidates)
+                for reduct in sets.to_masks(self.sufficient(others)):
+                    bounds.offer(reduct)
 
     def candidates(self, filters: Filters, count: int) -> tuple[Family, bool]:
         """About the first `count` minimal hitting sets of the known clauses, and whether those are all."""
         part = whole(self.clauses, filters)
         if part is None:
             return self.clauses[:0], True
-        self.refuter.spend(500_000 + 200 * self.clauses.size)
+        self.test.spend(tuned.round_work + tuned.entering_work * self.clauses.size)
         if self.engines.name == "auto" and (step := self.engines.trial(part, filters)):
-            self.refuter.spend(step.work)
+            self.test.spend(step.work)
             return step.reducts, True
-        engine, cubes = self.engines.make(self.engines.for_large, part.clauses, filters), root(part)
+        engine, cubes = self.engines.make(self.engines.for_large, part.clauses, filters), part.root
         found = [self.clauses[:0]]
         while len(cubes) and (left := count - sum(map(len, found))) > 0:
-            step = engine.advance(cubes, tuned.trial_work, left)
-            self.refuter.spend(step.work + 300 * step.reducts.size)
+            step = engine.advance(cubes, tuned.task_work, left)
+            self.test.spend(step.work + tuned.candidate_work * step.reducts.size)
             found.append(step.reducts)
             cubes = step.rest
         return np.concatenate(found), not len(cubes)
 
-    def _add(self, clauses: Family) -> None:
-        if len(clauses):
-            self.clauses = minimal_sets(np.concatenate([self.clauses, clauses]), self.clock)
+
+def learner_of(rows: Rows, engines: Engines, budget: int, clock: Clock) -> Learner:
+    """One that tests on the rows, and starts from their core and a sample of their pairs."""
+    refuter, known = Refuter(rows, clock, budget), rows.sample(tuned.seed_pairs)
+    with suppress(OverBudget):
+        core = sets.from_masks((1 << attribute for attribute in sets.members(refuter.core())), known.shape[1])
+        known = np.concatenate([known, core])
+    if engines.name == "auto" and len(rows.labels) >= tuned.kernel_rows:
+        engines = Engines("search")  # such a table links a kernel anyway
+    return Learner(refuter, known, engines, clock)
+
+
+def learn_or_scan(rows: Rows, clock: Clock, jobs: int) -> Family:
+    """The minimal discernibility set. Learning may spend half of what the scan would cost, which then takes over."""
+    known = sets.empty(sets.words_for(len(rows.codes)))
+    if not is_small(rows):
+        learner = learner_of(rows, Engines(), tuned.linking_work + scan_work(rows) // 2, clock)
+        if learner.reducts(Filters()) is not None:
+            return learner.clauses
+        known = learner.clauses
+    return scan(rows, known, clock, jobs)

@@ -1,10 +1,11 @@
 """The smallest or cheapest reducts, or the best bounds when the work is stopped."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
+from satreduct.solve.results import plain
 from satreduct.base import names
 from satreduct.base.files import Destination, write_whole
 from satreduct.base.tunables import tuned
@@ -26,6 +27,7 @@ class Minimum:
     lower_bound: Decimal | None  # None where it is proved that there is no reduct
     status: Status  # of the proof, and of the list if all were asked for
     count: int  # of the reducts held or written
+    terms: dict[str, Any] = field(repr=False)
 
     @property
     def complete(self) -> bool:
@@ -45,7 +47,7 @@ class Minimum:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"complete": self.complete}
+        return plain(self) | {"complete": self.complete}
 
     def __str__(self) -> str:
         return "\n".join([*map(names.braced, self.reducts), self.verdict])
@@ -54,17 +56,24 @@ class Minimum:
         return f"<Minimum: {self.verdict}; {self.count:,} listed>"
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a minimum, with what was known by then."""
+
+    def __init__(self, best: Minimum) -> None:
+        self.best = best
+
+
 def minimum(
-    source: Source, every: bool, improved: Callable[[Minimum], None] | None, output: Destination | None = None
+    source: Source, every: bool = False, improved: Callable[[Minimum], None] | None = None, output: Destination | None = None
 ) -> Minimum:
-    request = source.request
+    request, terms = source.request, source.subject.terms
 
     def result(bounds: Bounds, status: Status = "unfinished") -> Minimum:
         lower = request.in_decimal(bounds.lower)
         if bounds.best is None:
-            return Minimum(None, None, [], bounds.settled, None if bounds.settled else lower, status, 0)
+            return Minimum(None, None, [], bounds.settled, None if bounds.settled else lower, status, 0, terms)
         reduct = source.subject.names_of(bounds.best)
-        return Minimum(len(reduct), request.in_decimal(bounds.upper), [reduct], bounds.settled, lower, status, 1)
+        return Minimum(len(reduct), request.in_decimal(bounds.upper), [reduct], bounds.settled, lower, status, 1, terms)
 
     bounds = Bounds(request.filters, request.costs, (lambda bounds: improved(result(bounds))) if improved else None)
     reducts: list[tuple[str, ...]] = []
@@ -85,11 +94,13 @@ def minimum(
         status = "interrupted"
     found = result(bounds, status)
     if reducts:
-        return replace(found, reducts=reducts, size=len(reducts[0]), count=len(reducts))
-    if output is not None and run and run.count:
-        return replace(found, count=run.count)
-    if output is not None:
+        found = replace(found, reducts=reducts, size=len(reducts[0]), count=len(reducts))
+    elif output is not None and run and run.count:
+        found = replace(found, count=run.count)
+    elif output is not None:
         write_whole(output, [f"{names.braced(reduct)}\n".encode() for reduct in found.reducts])
+    if status == "interrupted":
+        raise Interrupted(found)
     return found
 
 

@@ -11,9 +11,9 @@ from typing import Any, TypedDict
 
 from satreduct.base import names, sets, threads
 from satreduct.base.clock import Clock, Progress
-from satreduct.errors import InputError, LimitError
+from satreduct.errors import InputError, LimitError, Option
 from satreduct.hitting.engine import UNBOUNDED, Filters, Quota
-from satreduct.hitting.plan import Engines
+from satreduct.hitting.choice import Engines
 from satreduct.hitting.sat import SOLVERS
 
 BASELINES = ("tree", "tree-unguided", "expansion")
@@ -22,25 +22,8 @@ ENGINES = ("auto", "sat", "search", *BASELINES)
 Names = str | int | Iterable[str | int]
 Number = str | int | float | Decimal
 Costs = Mapping[str, Number] | str | PathLike[str]
-
-
-class Running(TypedDict, total=False):
-    time_limit: float | None
-    jobs: int | None
-    progress: Callable[[Progress], None] | None
-
-
-class Asking(Running, total=False):
-    max_size: int | None
-    include: Names
-    exclude: Names
-    at_most: Iterable[tuple[int, Names]]
-    at_least: Iterable[tuple[int, Names]]
-    costs: Costs | None
-    max_cost: Number | None
-    engine: str
-    solver: str
-    scheduler: Any
+Groups = Iterable[tuple[int, Names]]
+Listener = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)
@@ -52,7 +35,7 @@ class Request:
     jobs: int
     scheduler: Any
     time_limit: float | None
-    progress: Callable[[Progress], None] | None
+    progress: Listener | None
 
     def start(self) -> Clock:
         return Clock(self.time_limit, self.progress)
@@ -65,22 +48,22 @@ class Request:
         return self.in_decimal(sum(self.costs[attribute] for attribute in sets.members(mask)))
 
 
-def pose(known: Sequence[str], asking: Mapping[str, Any]) -> Request:
-    for option in asking.keys() - Asking.__annotations__.keys():
-        raise names.unknown(option, list(Asking.__annotations__), "option")
-    given = {option: value for option, value in asking.items() if value is not None}
-    costs, scale = _scaled_costs(known, given.get("costs", {}))
-    limits = [_group_limit(known, 1, group) for group in given.get("at_most", ())]
-    limits += [_group_limit(known, -1, group) for group in given.get("at_least", ())]
-    if "max_cost" in given:
+def pose(known: Sequence[str], options: Mapping[str, Any]) -> Request:
+    """The request that some keywords make. Any that are not about filters, costs, engines or running are left alone."""
+    given = {option: value for option, value in options.items() if value is not None}
+    costs, scale = _scaled_costs(known, given.get("costs", {}), given.get("default_cost", 1))
+    quotas = [_group_quota(known, 1, group) for group in given.get("at_most", ())]
+    quotas += [_group_quota(known, -1, group) for group in given.get("at_least", ())]
+    for option in sorted({"max_cost", "default_cost"} & given.keys()):
         if "costs" not in given:
-            raise InputError("--max-cost needs --costs; to bound the number of attributes, use --max-size.")
-        limits.append(Quota(costs, min(sum(costs), floor(_exact(given["max_cost"], "The largest cost") * scale))))
+            raise InputError(Option(option), " needs ", Option("costs"), ".")
+    if "max_cost" in given:
+        quotas.append(Quota(costs, min(sum(costs), floor(_exact(given["max_cost"], "The largest cost") * scale))))
     filters = Filters(
         max_size=min(whole_number(given.get("max_size", UNBOUNDED), "The largest size"), UNBOUNDED),
         include=mask_named(known, given.get("include", ())),
         exclude=mask_named(known, given.get("exclude", ())),
-        quotas=tuple(limits),
+        quotas=tuple(quotas),
     )
     engines = Engines(
         one_of(given.get("engine", "auto"), ENGINES, "engine"),
@@ -122,7 +105,7 @@ def _columns(known: tuple[str, ...]) -> dict[str, int]:
     return {name: column for column, name in enumerate(known)}
 
 
-def _group_limit(known: Sequence[str], sign: int, limit: tuple[int, Names]) -> Quota:
+def _group_quota(known: Sequence[str], sign: int, limit: tuple[int, Names]) -> Quota:
     if not isinstance(limit, tuple | list) or len(limit) != 2:
         raise InputError('Group limits are a list of pairs, such as [(1, ["a", "b"])].')
     bound, group = limit
@@ -139,23 +122,22 @@ def _exact(number: Any, what: str) -> Fraction:
     except InvalidOperation:
         value = Decimal("NaN")
     if not value.is_finite() or value < 0 or abs(value.adjusted()) > 100:
-        raise InputError(f"{what} must be a positive decimal number, not {names.quoted(str(number))}.")
+        raise InputError(f"{what} must be a decimal number, zero or more, not {names.quoted(str(number))}.")
     return Fraction(value)
 
 
-def _scaled_costs(known: Sequence[str], costs: Mapping[str, Number]) -> tuple[tuple[int, ...], int]:
-    """Whole numbers, so that sums are exact. An attribute that is not named costs 1."""
+def _scaled_costs(known: Sequence[str], costs: Mapping[str, Number], default: Number) -> tuple[tuple[int, ...], int]:
+    """Whole numbers, so that sums are exact. An attribute that is not named has the default cost."""
     if not hasattr(costs, "items"):
         raise InputError("Costs are a mapping from names to numbers, or the path of a file.")
     exact = {str(name): _exact(cost, f"The cost of {names.quoted(str(name))}") for name, cost in costs.items()}
     columns = _columns(tuple(known))
-    for name, cost in exact.items():
-        if name not in columns:
-            raise names.unknown(name, known)
-        if not cost:
-            raise InputError(f"The cost of {names.quoted(name)} must be above zero; if it is free, write 0.001.")
-    scale = lcm(*(cost.denominator for cost in exact.values()))
-    scaled = tuple(int(exact[name] * scale) if name in exact else scale for name in known)
+    for name in exact.keys() - columns.keys():
+        raise names.unknown(name, known)
+    unnamed = _exact(default, "The default cost")
+    scale = lcm(unnamed.denominator, *(cost.denominator for cost in exact.values()))
+    scaled_default = int(unnamed * scale)
+    scaled = tuple(int(exact[name] * scale) if name in exact else scaled_default for name in known)
     if sum(scaled) >> 61:
         raise LimitError("The costs have too many digits to add exactly; round them to 15 digits in all.")
     return scaled, scale

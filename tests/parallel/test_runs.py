@@ -20,7 +20,7 @@ from satreduct import InputError, Problem, SatreductError, TimeLimitError
 from satreduct.base.files import Target
 from satreduct.base.tunables import tuned
 from satreduct.hitting import sat
-from satreduct.hitting.job import Job
+from satreduct.hitting.enumerator import Enumerator
 from satreduct.parallel import checkpoint, pools
 from satreduct.solve import estimate
 
@@ -98,8 +98,8 @@ def test_sat_on_processes(monkeypatch):
 
 @pytest.mark.usefixtures("short_tasks")
 def test_a_slow_reader_holds_the_workers_back(monkeypatch):
-    tasks, advance = count(), Job.advance
-    monkeypatch.setattr(Job, "advance", lambda *arguments: (next(tasks), advance(*arguments))[1])
+    tasks, advance = count(), Enumerator.advance
+    monkeypatch.setattr(Enumerator, "advance", lambda *arguments: (next(tasks), advance(*arguments))[1])
     batches = Problem.from_sets(hard_family(Random(0), 60, 300, 10)).reducts(jobs=2).batches()
     for _ in range(50):
         next(batches)

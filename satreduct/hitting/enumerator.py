@@ -1,4 +1,4 @@
-"""A job is an engine together with what simplification set aside. It is all that a worker needs.
+"""An enumerator is an engine together with what simplification set aside. It is all that a worker needs.
 
 Every reduct is the union of one set from the engine, with twins put back, and one from each factor: a
 component small enough to be listed beforehand. Some factors are multiplied into one `inner` block that joins
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from satreduct.hitting.sat import Sat
 from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
@@ -32,16 +33,16 @@ class Piece(NamedTuple):
 
 
 class _Swaps(NamedTuple):
-    """The ways to replace a stand-in, class after class. The first is for a set that has none."""
+    """The ways to replace a representative, class after class. The first is for a set that has none."""
 
     changes: Family
-    stand_ins: Family
+    representatives: Family
     firsts: sets.Integers  # by attribute, where its class begins
     copies: sets.Integers  # and how many ways it has
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class Enumerator:
     engine: Engine | None  # None when every clause is in a factor
     filters: Filters
     words: int
@@ -59,6 +60,11 @@ class Job:
     def rows(self) -> int:
         """To a batch."""
         return max(1, min(self.most_rows, tuned.batch_words // self.words))
+
+    @property
+    def holds_gil(self) -> bool:
+        """An engine says so if it runs in Python, and then gets processes in place of threads."""
+        return isinstance(self.engine, Sat) or getattr(self.engine, "holds_gil", False)
 
     def advance(self, cubes: Cubes, budget: int, batches: int = 1) -> Piece:
         """Search until about `budget` is spent or that many batches are full."""
@@ -88,7 +94,7 @@ class Job:
         """The reducts that seeds stand for, in batches. The order does not depend on how seeds were batched."""
         pending = [(seeds, sets.within(seeds, sum(map(representative, self.twins))))] if len(seeds) else []
         while pending:
-            family, waiting = pending.pop()  # `waiting` has the stand-ins whose twins are still to come
+            family, waiting = pending.pop()  # `waiting` has the representatives whose twins are still to come
             if unfinished := bool(self.twins) and waiting.any():
                 lowest = sets.first_attributes(waiting)
                 copies = self._swaps.copies.take(lowest)
@@ -98,7 +104,7 @@ class Job:
             elif unfinished:
                 firsts = self._swaps.firsts.take(lowest)
                 swaps = np.arange(total) + np.repeat(firsts + copies - np.cumsum(copies), copies)
-                waiting = waiting ^ self._swaps.stand_ins.take(firsts, axis=0)
+                waiting = waiting ^ self._swaps.representatives.take(firsts, axis=0)
                 family = np.repeat(family, copies, axis=0) ^ self._swaps.changes.take(swaps, axis=0)
                 pending.append((family, np.repeat(waiting, copies, axis=0)))
             elif len(family := self._with_inner(family)):
@@ -145,8 +151,8 @@ class Job:
             lowest = representative(members).bit_length() - 1
             firsts[lowest], copies[lowest] = len(ways), members.bit_count()
             ways += ((1 << lowest ^ 1 << twin, 1 << lowest) for twin in sets.members(members))
-        changes, stand_ins = (sets.from_masks(masks, self.words) for masks in zip(*ways, strict=True))
-        return _Swaps(changes, stand_ins, firsts, copies)
+        changes, representatives = (sets.from_masks(masks, self.words) for masks in zip(*ways, strict=True))
+        return _Swaps(changes, representatives, firsts, copies)
 
     @cached_property
     def _widest_spread(self) -> int:

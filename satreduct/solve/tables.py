@@ -1,0 +1,94 @@
+"""The source for a table, which learns only the clauses that the request needs.
+
+A small table's pairs are simply compared. On a large one, a request for some of the reducts goes to learning first,
+with a budget of counted work set by what the pair scan and its absorption would cost. If that runs out, all the clauses
+are built after all.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from satreduct.base import sets
+from satreduct.base.sets import Family
+from satreduct.base.tunables import tuned
+from satreduct.discern.refute import OverBudget, Refuter
+from satreduct.discern.scan import absorption_work, is_small, scan_work
+from satreduct.hitting import plan
+from satreduct.hitting.decompose import Solved
+from satreduct.hitting.engine import UNBOUNDED, Filters
+from satreduct.hitting.minimum import Bounds
+from satreduct.hitting.plan import Plan
+from satreduct.hitting.simplify import Part
+from satreduct.solve.clauses import ClauseSource
+from satreduct.solve.learning import Learner, learner_of
+
+
+class TableSource(ClauseSource):
+    def core(self) -> int:
+        rows = self.subject.rows(self.clock)
+        return super().core() if rows.wild.any() else Refuter(rows, self.clock).core()
+
+    def listing(self, filters: Filters, wanted: int | None = None) -> Plan:
+        found = self._learned
+        if found is None and wanted and self._learns:
+            found = self._learner.reducts(filters, wanted)
+        if found is None:
+            return super().listing(filters)
+        self.clock.enter("search")
+        return plan.listed(found[filters.admits(found)], self._learning_engine)
+
+    def components(self) -> tuple[Sequence[Solved | Plan], str]:
+        if self._learned is None:
+            return super().components()
+        return [Solved(Part(self._learned[:0]), self._learned)], self._learning_engine
+
+    def minimise(self, bounds: Bounds) -> None:
+        if self._learns:
+            learner = self._new_learner()
+            with suppress(OverBudget):
+                _offer_any(learner, bounds)
+                learner.minimise(bounds, self.request.jobs)
+        if not bounds.settled:
+            super().minimise(bounds)
+
+    @cached_property
+    def _learns(self) -> bool:
+        return not is_small(self.subject.rows(self.clock))
+
+    @cached_property
+    def _learned(self) -> Family | None:
+        """Every reduct of a bounded request, if learning finds them within its budget."""
+        filters = self.request.filters
+        bounded = filters.downward != Filters(exclude=filters.exclude)
+        return self._learner.reducts(filters) if bounded and self._learns else None
+
+    @property
+    def _learning_engine(self) -> str:
+        return "learning" if self.request.engines.name == "auto" else self.request.engines.name
+
+    @cached_property
+    def _learner(self) -> Learner:
+        return self._new_learner()
+
+    def _new_learner(self) -> Learner:
+        rows = self.subject.rows(self.clock)
+        budget = tuned.linking_work + scan_work(rows) + absorption_work(rows, self.clock)
+        return learner_of(rows, self.request.engines, budget, self.clock)
+
+
+def _offer_any(learner: Learner, bounds: Bounds) -> None:
+    """Something to show for a stopped run: any reduct or, failing that, one that passes the filters."""
+    allowance = learner.test.budget
+    for filters in Filters(exclude=bounds.filters.exclude), replace(bounds.filters, max_size=UNBOUNDED):
+        if bounds.best is not None:
+            break
+        learner.test.budget = allowance + tuned.first_reduct_work
+        some = learner.reducts(filters, wanted=tuned.first_reducts)
+        if some is not None:
+            for reduct in sorted(sets.to_masks(some), key=bounds.cost):
+                bounds.offer(reduct)
+        elif filters.only_downward and not filters.quotas:
+            raise OverBudget  # the scan is then the cheaper way even to one reduct
+    learner.test.budget = allowance
