@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from satreduct.base.clock import Progress
-from satreduct.errors import InputError, LimitError, SatreductError, TimeLimitError
+from satreduct.errors import InputError, LimitError, SatreductError, TimeLimitError, WriteError
 
 if TYPE_CHECKING:
     from satreduct.problem import Problem, load
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "LimitError", "Problem", "Progress", "SatreductError", "TimeLimitError", "load"]
+__all__ = ["InputError", "LimitError", "Problem", "Progress", "SatreductError", "TimeLimitError", "WriteError", "load"]
 
 
 def __getattr__(name: str) -> Any:

@@ -63,6 +63,14 @@ class InputError(SatreductError, ValueError):
     """A file, a name or an option is wrong or ambiguous."""
 
 
+class UnknownOptionError(InputError, TypeError):
+    """A function was given a keyword that it does not take."""
+
+
+class WriteError(SatreductError, OSError):
+    """A file could not be written. An earlier file of that name is as it was."""
+
+
 class LimitError(SatreductError):
     """The job is past a limit stated in docs/limits.md."""
 

@@ -20,6 +20,7 @@ def random_case(random, **shape):
     """A problem and its clauses, as sets of names."""
     table, (criterion, missing) = naive.random_table(random, **shape), random.choice(naive.RULES)
     table.decisions[0] = 1  # so that some row has a decision
+    table.codes[:, 0] = table.codes[:, 0].clip(min=1)  # and is not dropped
     if criterion == "keys":
         table.decisions[:] = 1
     clauses = naive.minimal(naive.pair_clauses(table, criterion, missing).values())
@@ -56,7 +57,7 @@ def random_filters(random, clauses, names):
     }
     filters = {name: value for name, value in options.items() if random.random() < 0.22}
     if "max_cost" in filters or random.random() < 0.3:
-        filters["costs"] = {name: random.choice(["0.1", "0.2", "0.3", "1", "2.5"]) for name in some(8)}
+        filters["costs"] = {name: random.choice(["0", "0.1", "0.2", "0.3", "1", "2.5"]) for name in some(8)}
     return filters
 
 

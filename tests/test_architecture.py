@@ -11,8 +11,9 @@ import satreduct
 
 PACKAGE = Path(satreduct.__file__).parent
 LAYERS = [
-    *("errors", "base", "kernels", "table", "discern", "hitting", "verify", "baselines", "output", "parallel"),
-    *("solve", "rules", "analysis", "report", "problem", "__init__", "sklearn", "compare", "cli", "__main__"),
+    *("errors", "base", "kernels", "table", "discern", "hitting", "monotone", "verify", "baselines"),
+    *("output", "parallel", "solve", "rules", "analysis", "report"),
+    *("problem", "__init__", "sklearn", "compare", "cli", "__main__"),
 ]
 LAZY = {"load": "problem", "Problem": "problem"}  # what the package's own namespace imports on first use
 

@@ -12,9 +12,9 @@ from experiments.isolation import expect
 from experiments.lab import Lab, study
 from experiments.tables import Table, random_sets
 from experiments.timing import timed
+from satreduct.hitting.choice import Engines
 from satreduct.hitting.engine import Cubes, Filters
 from satreduct.hitting.enumerator import Enumerator, Piece
-from satreduct.hitting.choice import Engines
 from satreduct.hitting.plan import searching
 from satreduct.hitting.simplify import whole
 from satreduct.parallel import pools

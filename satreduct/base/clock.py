@@ -2,12 +2,12 @@
 
 import math
 import threading
-from typing import Any, TypeVar
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
 from time import perf_counter
+from typing import Any, TypeVar
 
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, TimeLimitError

@@ -2,27 +2,27 @@
 
 import logging
 import os
-from collections.abc import Callable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import satreduct
-from satreduct.cli import BAD_INPUT, DONE, commands
+from satreduct.cli import BAD_INPUT, DONE
 from satreduct.cli.options import with_groups
 from satreduct.cli.terminal import Notices
 from satreduct.errors import InputError
 
-COMMANDS: dict[str, Callable[..., int]] = {
-    "enumerate": commands.enumerate_reducts,
-    "count": commands.count,
-    "minimum": commands.minimum,
-    "info": commands.info,
-    "export": commands.export,
-    "heuristic": commands.heuristic,
-    "verify": commands.verify,
-    "crosscheck": commands.crosscheck,
-    "report": commands.report,
+COMMANDS = {  # each is a function in a module of `commands`
+    "enumerate": "reducts.enumerate_reducts",
+    "count": "reducts.count",
+    "minimum": "reducts.minimum",
+    "info": "facts.info",
+    "export": "facts.export",
+    "heuristic": "checks.heuristic",
+    "verify": "checks.verify",
+    "crosscheck": "checks.crosscheck",
+    "report": "report.report",
 }
 
 
@@ -48,7 +48,8 @@ def run(arguments: list[str]) -> int:
     )
     app.callback()(_satreduct)
     for name in called or COMMANDS:
-        app.command(name)(with_groups(COMMANDS[name]))
+        module, function = COMMANDS[name].split(".")
+        app.command(name)(with_groups(getattr(import_module(f"satreduct.cli.commands.{module}"), function)))
     logging.getLogger("satreduct").addHandler(Notices())
     command = typer.main.get_command(app)
     if not arguments and os.environ.get("_SATREDUCT_COMPLETE"):

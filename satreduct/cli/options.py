@@ -5,6 +5,7 @@ same name, and gets what the function returns.
 """
 
 import inspect
+import math
 import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +14,10 @@ from typer import Argument, Option
 
 import satreduct
 from satreduct.base import names
+from satreduct.base.clock import Clock, now
+from satreduct.base.tunables import tuned
+from satreduct.cli import INTERRUPTED
+from satreduct.cli.terminal import Ending, summarise
 from satreduct.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,12 +29,13 @@ Output = Annotated[
 ]
 TimeLimit = Annotated[float | None, Option(metavar="SECONDS", help="Stop after this long, with exit status 3.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Cores to use. [default: all]")]
-Costs = Annotated[
-    str | None, Option(metavar="FILE", help="Text or a workbook with a name and a positive cost a line; others cost 1.")
-]
+Costs = Annotated[str | None, Option(metavar="FILE", help="A price list: a table of attributes and their costs.")]
+DefaultCost = Annotated[str | None, Option(metavar="C", help="The cost of what the price list leaves out.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, or 'local' to start one.")]
 Checkpoint = Annotated[str | None, Option(metavar="FILE", help="Save progress here; the same command resumes.")]
 
+INPUTS = ("file", "labels", "costs", "cuts", "candidates", "rules", "apply")
+OUTPUTS = ("output", "save_cuts", "checkpoint")
 UNWRITTEN = ("xlsx", "xls", "ods", "parquet", "arff", "pdf", "docx", "gz", "zip")
 
 
@@ -48,7 +54,9 @@ def problem(
     labels: Annotated[
         str | None, Option(metavar="FILE", help="Take the decisions from this file, matched by row label.")
     ] = None,
-    criterion: Annotated[str, Option(help="positive, generalized, distribution, pairwise or keys.")] = "positive",
+    criterion: Annotated[
+        str | None, Option(help="positive (the default), generalized, distribution, pairwise or keys.")
+    ] = None,
     missing: Annotated[
         str, Option(help="A missing cell is a 'value', matches 'any', or makes its row 'drop'.")
     ] = "value",
@@ -79,7 +87,7 @@ def problem(
     return loaded
 
 
-def asking(
+def request(
     max_size: Annotated[int | None, Option(metavar="K", help="Only reducts of at most K attributes.")] = None,
     include: Annotated[list[str] | None, Option(metavar="a,b", help="Only reducts with all of these.")] = None,
     exclude: Annotated[list[str] | None, Option(metavar="a,b", help="Only reducts with none of these.")] = None,
@@ -90,6 +98,7 @@ def asking(
         list[str] | None, Option(metavar="K:a,b", help="Only with at least K of these; repeatable.")
     ] = None,
     costs: Costs = None,
+    default_cost: DefaultCost = None,
     max_cost: Annotated[str | None, Option(metavar="C", help="Only reducts that cost at most C.")] = None,
     engine: Annotated[str, Option(help="auto, sat, search, tree, tree-unguided or expansion.")] = "auto",
     solver: Annotated[str | None, Option(help="The PySAT solver of the sat engine. [default: minisat-gh]")] = None,
@@ -118,17 +127,21 @@ def _group(text: str) -> tuple[int, str]:
     return int(bound), members
 
 
-def with_groups(command: Callable[..., int]) -> Callable[..., int]:
+def with_groups(command: Callable[..., Ending]) -> Callable[..., int]:
     """The command with each group spread out into its options."""
     own = dict(inspect.signature(command).parameters)
     groups = {
-        group: inspect.signature(group).parameters for group in (asking, problem) if own.pop(group.__name__, None)
+        group: inspect.signature(group).parameters for group in (request, problem) if own.pop(group.__name__, None)
     }
 
     def run(**values: Any) -> int:
         _refuse_clashes(values)
         made = {group.__name__: group(**{name: values[name] for name in options}) for group, options in groups.items()}
-        return command(**{name: values[name] for name in own}, **made)
+        deadline = now() + (values.get("time_limit") or math.inf)
+        ending = command(**{name: values[name] for name in own}, **made)
+        seconds_left = 0 if ending.status == INTERRUPTED else deadline - now()
+        summarise(made.get("problem"), ending, Clock(max(seconds_left, tuned.closing_seconds)))
+        return ending.status
 
     parameters = [*own.values(), *(option for options in groups.values() for option in options.values())]
     run.__signature__ = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in parameters])  # type: ignore[attr-defined]
@@ -138,15 +151,13 @@ def with_groups(command: Callable[..., int]) -> Callable[..., int]:
 
 
 def _refuse_clashes(values: dict[str, Any]) -> None:
-    if sum(values.get(name) == "-" for name in ("file", "costs", "candidates")) > 1:
+    if sum(values.get(name) == "-" for name in INPUTS) > 1:
         raise InputError("Only one file can come from standard input.")
     if (ending := _ending(values.get("output"))) in UNWRITTEN:
         raise InputError(f"No .{ending} file can be written; tables are .csv, reports .html, and the rest is text.")
-    inputs = {os.path.realpath(values[name]) for name in ("file", "costs", "cuts") if values.get(name)}
-    for name in ("output", "save_cuts"):
-        if values.get(name) not in (None, "-") and inputs & {
-            os.path.realpath(values[name]) + ending for ending in ("", ".partial")
-        }:
-            raise InputError(
-                f"{names.quoted(values[name])} would overwrite an input of this run; write to another file."
-            )
+    from satreduct.base.files import refuse_overwriting
+
+    inputs = [values.get(name) for name in INPUTS]
+    for name in OUTPUTS:
+        if values.get(name):
+            refuse_overwriting(values[name], inputs)

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
-from satreduct.base.clock import Progress, now
+from satreduct.base.clock import Clock, Progress, now
 from satreduct.base.figures import counted, duration, rounded
 from satreduct.base.tunables import tuned
 from satreduct.errors import Message, Option, worded
@@ -26,15 +26,15 @@ class Notices(logging.Handler):
         say(record.msg if isinstance(record.msg, Message) else record.getMessage())
 
 
-def destination(output: str | None) -> str | BinaryIO:
-    return sys.stdout.buffer if output in (None, "-") else output
+def destination(output: str | None) -> str:
+    return output or "-"
 
 
 def put(text: str) -> None:
     from satreduct.base.files import write_whole
 
     if text:
-        write_whole(sys.stdout.buffer, [text.encode(errors="backslashreplace"), b"\n"])
+        write_whole("-", [text.encode(errors="backslashreplace"), b"\n"])
 
 
 def show(result: Any, problem: "Problem", as_json: bool) -> None:
@@ -52,8 +52,16 @@ def put_json(facts: dict[str, Any], problem: "Problem") -> None:
     put(json.dumps(facts | {"criterion": problem.criterion, "missing": problem.missing}, default=number))
 
 
-def summarise(problem: "Problem", *last: str) -> None:
-    for line in (problem.summary, *problem.notes, *last):
+class Ending:
+    """A command's exit status, and the lines that close its summary."""
+
+    def __init__(self, status: int, *lines: str) -> None:
+        self.status, self.lines = status, lines
+
+
+def summarise(problem: "Problem | None", ending: Ending, clock: Clock) -> None:
+    about_input = [problem.summary, *problem._notes(clock)] if problem else []
+    for line in (*about_input, *ending.lines):
         say(line)
 
 

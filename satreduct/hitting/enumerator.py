@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from satreduct.hitting.sat import Sat
 from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import ALLOWED, FORCED, UNBOUNDED, Cubes, Engine, Filters, Step
+from satreduct.hitting.sat import Sat
 from satreduct.hitting.simplify import Twins, representative
 from satreduct.hitting.tally import Tally
 

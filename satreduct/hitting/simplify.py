@@ -124,7 +124,7 @@ def _plainly_connected(clauses: Family) -> bool:
 
 
 def _leaders(clauses: Family, firsts: Integers) -> Integers:
-    """For each attribute, the lowest of its component. Each round hooks leaders to lower ones and shortens the paths."""
+    """For each attribute, the lowest of its component. A round hooks leaders to lower ones and shortens paths."""
     # Clauses with the same first attribute are connected, so their union can stand for them.
     order = np.argsort(firsts, kind="stable")
     centres, starts = np.unique(firsts[order], return_index=True)

@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from satreduct.base.clock import Clock
-from satreduct.base.tunables import tuned
 from satreduct.base import sets
+from satreduct.base.clock import Clock
 from satreduct.base.sets import Family
+from satreduct.base.tunables import tuned
 from satreduct.hitting.simplify import Twins, representative
 
 Sizes = Counter[int]

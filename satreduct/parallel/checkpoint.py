@@ -9,17 +9,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from satreduct.base import names, sets
 from satreduct.base.clock import now
-from satreduct.base.files import Destination, Mark, Target, writing
+from satreduct.base.files import Destination, Mark, Target, overwrites, writing
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, Option
 from satreduct.hitting.engine import cubes_of, pairs_of
 from satreduct.hitting.tally import Tally
 from satreduct.parallel.state import Remainder, State
-from satreduct.table.model import MISSING, Table
 
 FORMAT = 1
 
@@ -35,10 +32,8 @@ class Checkpoint:
         self._due = 0.0
 
     def keep_apart_from(self, output: Destination) -> None:
-        if isinstance(output, str | os.PathLike):
-            paths = str(self.path), str(Path(output).resolve())
-            if len({path + ending for path in paths for ending in ("", ".partial")}) < 4:
-                raise InputError("The checkpoint and the output need different names.")
+        if isinstance(output, str | os.PathLike) and (overwrites(output, self.path) or overwrites(self.path, output)):
+            raise InputError("The checkpoint and the output need different names.")
 
     def load(self) -> State | None:
         try:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from satreduct.base.clock import on_this_stopwatch
 from satreduct.base import threads
+from satreduct.base.clock import on_this_stopwatch
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, needing_extra
 from satreduct.hitting.engine import Cubes
@@ -82,7 +82,10 @@ class Hardware:
         workers = max(self.jobs, sum(client.nthreads().values()))
         try:
             yield Pool(
-                partial(executor.submit, Enumerator.advance, shared), workers, tuned.cluster_task, tuned.cluster_dispatch
+                partial(executor.submit, Enumerator.advance, shared),
+                workers,
+                tuned.cluster_task,
+                tuned.cluster_dispatch,
             )
         finally:
             executor.shutdown(wait=False)

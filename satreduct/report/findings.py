@@ -25,8 +25,8 @@ from satreduct.solve.counting import count
 from satreduct.solve.listing import Run
 from satreduct.solve.optimum import Minimum, minimum
 from satreduct.solve.request import Request, mask_named
-from satreduct.solve.subject import Subject
 from satreduct.solve.source import source_for
+from satreduct.solve.subject import Subject
 from satreduct.table.model import Table
 from satreduct.verify.verdicts import Verdict, Verifier
 

@@ -1,7 +1,5 @@
 """How many reducts there are, about, and what listing them would take."""
 
-from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import prod
@@ -9,18 +7,13 @@ from random import Random
 from statistics import variance
 from typing import Any, NamedTuple
 
-from satreduct.solve.results import plain
-from satreduct.base import sets
 from satreduct.base.clock import Clock, now
 from satreduct.base.tunables import tuned
-from satreduct.errors import TimeLimitError
-from satreduct.hitting.engine import ALLOWED, FORCED, Cubes
-from satreduct.hitting.enumerator import Enumerator
-from satreduct.hitting.plan import Plan
-from satreduct.hitting.simplify import components, whole
-from satreduct.hitting.tally import Tally, product
 from satreduct.hitting.decompose import Solved
+from satreduct.hitting.plan import Plan
+from satreduct.hitting.tally import Tally, product
 from satreduct.solve.probing import Probe, probe
+from satreduct.solve.results import plain
 from satreduct.solve.source import Source
 
 STANDARD_ERRORS = 2.5  # wider than a normal 95% interval, since probes are skewed
@@ -75,7 +68,15 @@ def estimate(source: Source, seed: int, line_bytes: tuple[float, float]) -> Esti
     searched = prod(Fraction(one.tally.total, one.probes) for one in large)
     seconds = max((searched * one.seconds * one.probes / one.tally.total for one in large), default=Fraction(0))
     seconds = max(seconds, sum(one.seconds for one in samples)) + Fraction(size, tuned.written_bytes_a_second)
-    return Estimate(mean, low, high, float(min(seconds, Fraction(10**300))), size, sum(one.probes for one in samples), source.subject.terms)
+    return Estimate(
+        mean,
+        low,
+        high,
+        float(min(seconds, Fraction(10**300))),
+        size,
+        sum(one.probes for one in samples),
+        source.subject.terms,
+    )
 
 
 def _samples(source: Source, random: Random) -> list[_Sample]:

@@ -9,22 +9,21 @@ might owe its place to a clause that is not known yet.
 """
 
 from contextlib import suppress
+from typing import Protocol
 
 import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Family
+from satreduct.base.sets import Family, Flags
 from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import minimal_sets
 from satreduct.discern.refute import OverBudget, Refuter
 from satreduct.discern.rows import Rows
-from satreduct.hitting.engine import Filters
-from satreduct.hitting.choice import Engines
-from satreduct.hitting.minimum import Bounds, minimise
 from satreduct.discern.scan import is_small, scan, scan_work
-from satreduct.base.sets import Flags
-from typing import Protocol
+from satreduct.hitting.choice import Engines
+from satreduct.hitting.engine import Filters
+from satreduct.hitting.minimum import Bounds, minimise
 from satreduct.hitting.simplify import whole
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
-from satreduct.solve.results import plain
 from satreduct.base import names
 from satreduct.base.files import Destination, write_whole
 from satreduct.base.tunables import tuned
@@ -13,6 +12,7 @@ from satreduct.errors import LimitError, TimeLimitError
 from satreduct.hitting.minimum import Bounds
 from satreduct.parallel.state import Status
 from satreduct.solve.listing import Run
+from satreduct.solve.results import plain
 from satreduct.solve.source import Source
 
 
@@ -64,7 +64,10 @@ class Interrupted(KeyboardInterrupt):
 
 
 def minimum(
-    source: Source, every: bool = False, improved: Callable[[Minimum], None] | None = None, output: Destination | None = None
+    source: Source,
+    every: bool = False,
+    improved: Callable[[Minimum], None] | None = None,
+    output: Destination | None = None,
 ) -> Minimum:
     request, terms = source.request, source.subject.terms
 

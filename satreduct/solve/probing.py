@@ -8,12 +8,9 @@ Knuth's single paths.
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from math import prod
+from dataclasses import replace
 from random import Random
-from statistics import variance
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock, now
@@ -21,13 +18,7 @@ from satreduct.base.tunables import tuned
 from satreduct.errors import TimeLimitError
 from satreduct.hitting.engine import ALLOWED, FORCED, Cubes
 from satreduct.hitting.enumerator import Enumerator
-from satreduct.hitting.plan import Plan
-from satreduct.hitting.simplify import components, whole
-from satreduct.hitting.tally import Tally, product
-from satreduct.hitting.decompose import Solved
-from satreduct.solve.source import Source
-
-
+from satreduct.hitting.tally import Tally
 
 
 class Probe(NamedTuple):

@@ -7,13 +7,13 @@ from fractions import Fraction
 from functools import lru_cache
 from math import floor, lcm
 from os import PathLike
-from typing import Any, TypedDict
+from typing import Any
 
 from satreduct.base import names, sets, threads
 from satreduct.base.clock import Clock, Progress
 from satreduct.errors import InputError, LimitError, Option
-from satreduct.hitting.engine import UNBOUNDED, Filters, Quota
 from satreduct.hitting.choice import Engines
+from satreduct.hitting.engine import UNBOUNDED, Filters, Quota
 from satreduct.hitting.sat import SOLVERS
 
 BASELINES = ("tree", "tree-unguided", "expansion")

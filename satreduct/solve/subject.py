@@ -1,6 +1,7 @@
 """What a problem is about."""
 
 from typing import Any
+
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags
@@ -13,7 +14,7 @@ from satreduct.table.model import SetFamily, Table
 
 
 class Subject:
-    """Data, and what sufficient means for it. What is worked out from them is kept, but nobody can see whether it is."""
+    """Data, and what sufficient means for it. What is worked out from them is kept, out of sight."""
 
     def __init__(self, data: Table | SetFamily, meaning: Meaning) -> None:
         self.data, self.meaning = data, meaning

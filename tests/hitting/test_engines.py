@@ -13,7 +13,6 @@ from satreduct.base.tunables import tuned
 from satreduct.hitting import plan, sat, simplify
 from satreduct.hitting.engine import Filters
 from satreduct.hitting.search import Search
-from satreduct.solve import source
 from satreduct.solve.request import ENGINES
 
 
@@ -71,7 +70,7 @@ def test_a_cube_is_split_when_the_solver_gives_up(monkeypatch):
 @pytest.mark.parametrize("budget", [0, 3_000_000, 10**12])
 def test_learning(engine, budget, monkeypatch):
     """With no budget the scan does all; with a small one it takes over midway."""
-    monkeypatch.setattr(source, "is_small", lambda rows: False)
+    tuned.change(small_scan_cells=-1)
     tuned.change(linking_work=budget)
     tuned.change(seed_pairs=1)
     tuned.change(first_candidates=1)

@@ -19,10 +19,8 @@ from asking import hard_family
 from satreduct import InputError, Problem, SatreductError, TimeLimitError
 from satreduct.base.files import Target
 from satreduct.base.tunables import tuned
-from satreduct.hitting import sat
 from satreduct.hitting.enumerator import Enumerator
 from satreduct.parallel import checkpoint, pools
-from satreduct.solve import estimate
 
 SAMPLES = Path(__file__).parent / "checkpoints"
 
@@ -45,7 +43,6 @@ def short_tasks(monkeypatch):
     tuned.change(batch_bytes=4000)
     tuned.change(sat_cube_reducts=10)
     tuned.change(task_work=500)
-    tuned.change(task_work=0)
 
 
 @pytest.fixture
@@ -93,7 +90,7 @@ def test_sat_on_processes(monkeypatch):
     family = Problem.from_sets(hard_family(Random(0), 30, 30, 7))
     alone = text(family, engine="sat", jobs=1)
     assert text(family, engine="sat", jobs=2) == alone
-    assert family.count(engine="sat", jobs=2).count == alone.count(b"\n") > sat.SMALL_CUBE
+    assert family.count(engine="sat", jobs=2).count == alone.count(b"\n") > tuned.sat_cube_reducts
 
 
 @pytest.mark.usefixtures("short_tasks")
@@ -266,7 +263,7 @@ def test_missing_dask_gives_the_install_command(problem, monkeypatch):
 @pytest.mark.usefixtures("short_tasks")
 def test_progress(problem, monkeypatch):
     tuned.change(report_seconds=0)
-    monkeypatch.setattr(estimate.Gauge, "FIRST_SECONDS", 0)
+    tuned.change(first_gauge_seconds=0)
     for ask in (lambda **how: text(problem, **how), lambda **how: problem.count(engine="search", **how)):
         reports = []
         ask(progress=reports.append, jobs=1)
@@ -300,7 +297,7 @@ def test_a_cheap_estimate_is_exact(monkeypatch):
 
 
 def test_a_listing_that_will_not_fit_is_warned_of(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(estimate.Gauge, "FIRST_SECONDS", 0)
+    tuned.change(first_gauge_seconds=0)
     pairs = Problem.from_sets([[2 * n, 2 * n + 1] for n in range(80)])
     pairs.reducts(limit=100_000).write(tmp_path / "out", "dat")
     assert not caplog.text.count("the disk has")

@@ -8,7 +8,7 @@ import pytest
 import satreduct
 from satreduct import InputError, Problem
 from satreduct.base.tunables import tuned
-from satreduct.solve import source
+from satreduct.solve.tables import TableSource
 
 T = "a,b,c,d / 0,0,0,n / 1,1,0,y / 0,1,1,y"
 CRITERIA = (
@@ -59,7 +59,7 @@ def spelled(reducts):
     ],
 )
 def test_answers(load, rows, options, filters, expected, engine):
-    assert spelled(load(rows, **options).reducts(engine=engine, **filters)) == expected
+    assert spelled(load(rows, **{"criterion": "positive"} | options).reducts(engine=engine, **filters)) == expected
 
 
 def test_the_core_is_not_taken_from_one_reduct(load):
@@ -75,7 +75,7 @@ def test_the_core_is_not_taken_from_one_reduct(load):
     ],
 )
 def test_notes_explain_an_odd_answer(load, rows, note):
-    table = load(rows)
+    table = load(rows, criterion="positive")
     table.count()
     assert note in " ".join(table.notes)
 
@@ -89,7 +89,7 @@ def test_word_boundaries(load, engine):
 
 
 def test_a_filter_meets_learning(load, monkeypatch):
-    monkeypatch.setattr(source, "is_small", lambda rows: False)
+    tuned.change(small_scan_cells=-1)
     assert spelled(load(T).reducts(include="a")) == spelled(load(T).reducts(include="a", limit=5)) == ["ac"]
 
 
@@ -193,9 +193,9 @@ def test_a_run_that_is_left_early_is_not_complete(load):
         ({"limit": 1.5}, "whole number"),
         ({"jobs": 0}, "jobs"),
         ({"time_limit": float("nan")}, "time limit"),
-        ({"costs": {"a": 0}}, "above zero"),
+        ({"costs": {"a": -1}}, "zero or more"),
         ({"costs": {"a": "x"}}, "decimal number"),
-        ({"max_cost": 3}, "needs --costs"),
+        ({"max_cost": 3}, "needs costs"),
         ({"at_most": (1, ["a"])}, "list of pairs"),
         ({"costs": [1, 2]}, "mapping"),
         ({"jobs": "2"}, "jobs"),
@@ -212,7 +212,7 @@ def test_a_verification_that_the_time_limit_leaves_open_has_not_failed(load, mon
     def out_of_time(*_):
         raise satreduct.TimeLimitError
 
-    monkeypatch.setattr(source.Source, "minimise", out_of_time)
+    monkeypatch.setattr(TableSource, "minimise", out_of_time)
     found = load(T).verify_all([["b"]], optimal=True)
     assert (found.passed, found.undecided, repr(found)) == (False, True, "<Verification of 1: undecided>")
     assert "not proved optimal" in str(found)

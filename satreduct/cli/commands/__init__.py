@@ -1,0 +1,1 @@
+"""The commands, a topic a module. Each calls a method of `Problem`, prints the result, and returns its `Ending`."""

@@ -1,0 +1,36 @@
+"""The command that writes the page."""
+
+import os
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Context, Option
+
+from satreduct.cli import DONE, OUT_OF_TIME
+from satreduct.cli.terminal import Ending, destination, progress_bar
+
+if TYPE_CHECKING:
+    from satreduct.problem import Problem
+
+
+def report(
+    problem: "Problem",
+    request: dict[str, Any],
+    context: Context,
+    output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The HTML page; - is standard output.")],
+    title: Annotated[str | None, Option(help="The page's heading. [default: the input's name]")] = None,
+) -> Ending:
+    """Write one page to read and share.
+
+    The time limit is 30 seconds unless given. The page is written even if the limit stops a part of it.
+    """
+    from satreduct.base.files import writing
+
+    with writing(output):  # a mistyped folder should not wait for the search
+        os.stat(os.path.dirname(output) or ".")
+    file = context.params["file"]
+    with progress_bar() as progress:
+        found = problem.report(
+            title=title or (None if file == "-" else os.path.basename(file)), progress=progress, **request
+        )
+    found.write(destination(output))
+    return Ending(DONE if found.complete else OUT_OF_TIME, str(found))

@@ -1,0 +1,120 @@
+"""The front door: a table or a family of sets, and the questions that can be asked of it, a topic a module."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any, Self, get_args
+
+from satreduct.base.clock import now
+from satreduct.errors import InputError, Option
+from satreduct.problem.checks import Checks
+from satreduct.problem.core import with_known_options
+from satreduct.problem.facts import Facts
+from satreduct.problem.reducts import Reducts
+from satreduct.solve import account
+from satreduct.solve.request import one_of
+from satreduct.solve.subject import Subject
+from satreduct.table import load as reading
+from satreduct.table.meaning import Meaning
+from satreduct.table.model import Criterion, MissingRule, Table
+
+Columns = str | int | Sequence[str | int]
+
+
+class Problem(Reducts, Facts, Checks):
+    """Made by `load`, `from_arrays` or `from_sets`. No question changes the answer to a later one.
+
+    >>> problem = Problem.from_sets([{"a", "b"}, {"b", "c"}])
+    >>> list(problem.reducts())
+    [('b',), ('a', 'c')]
+    """
+
+    @classmethod
+    def from_arrays(
+        cls,
+        X: Any,
+        y: Any = None,
+        *,
+        names: Sequence[str] | None = None,
+        decision: Columns = (),
+        criterion: str | None = None,
+        missing: MissingRule = "value",
+        ignore: Columns = (),
+        use: Columns = (),
+        na: str | Sequence[str] = (),
+        spellings: str | None = None,
+        decimal: str | None = None,
+        dates: str | None = None,
+        discretize: str | None = None,
+        discretize_columns: Columns = (),
+        max_categories: int | None = None,
+        cuts: Any = None,
+    ) -> Self:
+        """`X` has a row for each table row, and `y` its decision. None and NaN are missing.
+
+        The other options are those of `load`.
+
+        >>> Problem.from_arrays([[0, 0], [0, 1], [1, 1]], ["n", "y", "y"], names=["a", "b"]).core
+        ('b',)
+        """
+        return cls._read(lambda how: reading.from_arrays(X, y, names, how), locals())
+
+    @classmethod
+    def from_sets(cls, family: Iterable[Iterable[str | int]]) -> Self:
+        """The reducts are the family's minimal hitting sets.
+
+        >>> Problem.from_sets([[1, 2], [2, 3]]).count().count
+        2
+        """
+        return cls._read(lambda _: reading.from_sets(family), {})
+
+    @classmethod
+    def _read(cls, read: Callable[[reading.ReadOptions], reading.Loaded], options: Mapping[str, Any]) -> Self:
+        given = {option: value for option, value in options.items() if value is not None}
+        criterion = one_of(given.get("criterion", "positive"), get_args(Criterion), "criterion")
+        missing = one_of(given.get("missing", "value"), get_args(MissingRule), "missing rule")
+        if (criterion, missing) == ("distribution", "any"):
+            raise InputError("The distribution criterion is not defined under ", Option("missing", "any"), ".")
+        how = {field.name: given[field.name] for field in fields(reading.ReadOptions) if field.name in given}
+        began = now()
+        loaded = read(reading.ReadOptions(keys=criterion == "keys", **how))
+        data = loaded.data
+        if isinstance(data, Table):
+            data = account.rows_that_count(data, missing)
+        chosen = "criterion" in given or missing == "any"
+        return cls(loaded, Subject(data, Meaning(criterion, missing)), chosen, now() - began)
+
+
+@with_known_options
+def load(
+    source: Any,
+    *,
+    decision: Columns = (),
+    labels: Any = None,
+    transpose: bool = False,
+    criterion: str | None = None,
+    missing: MissingRule = "value",
+    ignore: Columns = (),
+    use: Columns = (),
+    na: str | Sequence[str] = (),
+    spellings: str | None = None,
+    decimal: str | None = None,
+    dates: str | None = None,
+    discretize: str | None = None,
+    discretize_columns: Columns = (),
+    max_categories: int | None = None,
+    cuts: Any = None,
+    header: bool | None = None,
+    sets: bool = False,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    skip_rows: int | None = None,
+    sheet: str | int | None = None,
+) -> Problem:
+    """Read a path, "-" for standard input, or a pandas, Polars or Arrow frame.
+
+    Each option is the command line's of the same name.
+
+    >>> load("examples/tic-tac-toe.csv").count().count
+    9
+    """
+    return Problem._read(lambda how: reading.load(source, how), locals())

@@ -1,0 +1,203 @@
+"""The questions about all reducts, and about the best."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from satreduct.base.clock import Clock
+from satreduct.base.files import Destination
+from satreduct.base.tunables import tuned
+from satreduct.errors import needing_extra
+from satreduct.output.formats import FORMATS, format_named
+from satreduct.problem.core import Core
+from satreduct.solve import counting, optimum
+from satreduct.solve.estimate import Estimate, estimate
+from satreduct.solve.listing import Run
+from satreduct.solve.request import Costs, Groups, Listener, Names, Number, one_of, whole_number
+from satreduct.table.source import FilePath
+
+if TYPE_CHECKING:
+    from satreduct.report.result import Report
+
+
+class Reducts(Core):
+    def reducts(
+        self,
+        *,
+        limit: int | None = None,
+        by_size: bool = False,
+        max_size: int | None = None,
+        include: Names = (),
+        exclude: Names = (),
+        at_most: Groups = (),
+        at_least: Groups = (),
+        costs: Costs | None = None,
+        default_cost: Number | None = None,
+        max_cost: Number | None = None,
+        engine: str = "auto",
+        solver: str | None = None,
+        time_limit: float | None = None,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        progress: Listener | None = None,
+    ) -> Run:
+        """The minimal sets of attributes that are sufficient, as a lazy stream.
+
+        Parameters
+        ----------
+        limit
+            Stop after this many.
+        by_size
+            Smallest first.
+        max_size, include, exclude
+            Only reducts of at most this many attributes, with all of these, and with none of those.
+        at_most, at_least
+            Pairs such as `(1, ["a", "b"])`: only reducts with at most, or at least, so many of these.
+        costs, default_cost, max_cost
+            A mapping or a price list, the cost of what it leaves out, and the most that a reduct may cost.
+        engine, solver
+            "auto", "sat", "search" or a paper's method; and the PySAT solver behind "sat".
+        time_limit, jobs, scheduler, progress
+            Seconds; cores, by default all; a Dask client or address; a function that hears each `Progress`.
+
+        Examples
+        --------
+        >>> run = Problem.from_sets([{"a", "b"}, {"b", "c"}]).reducts()
+        >>> list(run), run.complete
+        ([('b',), ('a', 'c')], True)
+        """
+        limit = None if limit is None else whole_number(limit, "The limit")
+        return Run(self._subject, self._request(locals()), limit, by_size)
+
+    def count(
+        self,
+        *,
+        by_attribute: bool = False,
+        checkpoint: FilePath | None = None,
+        max_size: int | None = None,
+        include: Names = (),
+        exclude: Names = (),
+        at_most: Groups = (),
+        at_least: Groups = (),
+        costs: Costs | None = None,
+        default_cost: Number | None = None,
+        max_cost: Number | None = None,
+        engine: str = "auto",
+        solver: str | None = None,
+        time_limit: float | None = None,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        progress: Listener | None = None,
+    ) -> counting.Count:
+        """How many reducts there are, exactly and by size, without listing them.
+
+        `by_attribute` adds how many hold each attribute. With a `checkpoint` file, the same call resumes a stopped
+        count. The other options are those of `reducts`.
+
+        >>> Problem.from_sets([{"a", "b"}, {"b", "c"}]).count().sizes
+        {1: 1, 2: 1}
+        """
+        return counting.count(self._source(locals()), by_attribute, checkpoint, self._read_seconds)
+
+    def estimate(
+        self,
+        *,
+        seed: int = 0,
+        format: str = "text",
+        max_size: int | None = None,
+        include: Names = (),
+        exclude: Names = (),
+        at_most: Groups = (),
+        at_least: Groups = (),
+        costs: Costs | None = None,
+        default_cost: Number | None = None,
+        max_cost: Number | None = None,
+        engine: str = "auto",
+        solver: str | None = None,
+        time_limit: float | None = None,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        progress: Listener | None = None,
+    ) -> Estimate:
+        """About how many reducts there are, and what listing them in a format would take.
+
+        The other options are those of `reducts`.
+
+        >>> Problem.from_sets([[2 * n, 2 * n + 1] for n in range(30)]).estimate().estimate
+        1073741824
+        """
+        source, data = self._source(locals() | {"engine": "auto"}), self._subject.data
+        line_bytes = format_named(one_of(format, FORMATS, "format"), data.names, data.numbers).line_bytes
+        return estimate(source, seed, line_bytes)
+
+    def minimum(
+        self,
+        *,
+        all: bool = False,
+        output: Destination | None = None,
+        improved: Callable[[optimum.Minimum], None] | None = None,
+        max_size: int | None = None,
+        include: Names = (),
+        exclude: Names = (),
+        at_most: Groups = (),
+        at_least: Groups = (),
+        costs: Costs | None = None,
+        default_cost: Number | None = None,
+        max_cost: Number | None = None,
+        engine: str = "auto",
+        solver: str | None = None,
+        time_limit: float | None = None,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        progress: Listener | None = None,
+    ) -> optimum.Minimum:
+        """A smallest reduct, or with `costs` a cheapest, and the proof that it is; with `all`, every such reduct.
+
+        Stopped by the time limit or Ctrl-C, it gives the best so far and a lower bound. `improved` hears each better
+        reduct or bound. With `output`, the reducts are written there as text, and the result holds only one of them.
+        The other options are those of `reducts`.
+
+        >>> Problem.from_sets([{"a", "b"}, {"b", "c"}]).minimum(costs={"b": 5}).reducts
+        [('a', 'c')]
+        """
+        try:
+            return optimum.minimum(self._source(locals()), all, improved, output)
+        except optimum.Interrupted as stop:
+            return stop.best
+
+    def report(
+        self,
+        *,
+        title: str | None = None,
+        max_size: int | None = None,
+        include: Names = (),
+        exclude: Names = (),
+        at_most: Groups = (),
+        at_least: Groups = (),
+        costs: Costs | None = None,
+        default_cost: Number | None = None,
+        max_cost: Number | None = None,
+        engine: str = "auto",
+        solver: str | None = None,
+        time_limit: float | None = None,
+        jobs: int | None = None,
+        scheduler: Any = None,
+        progress: Listener | None = None,
+    ) -> "Report":
+        """The figures, plots and page of the `report` command. Its parts share the time limit, 30 s unless given.
+
+        The other options are those of `reducts`.
+
+        >>> Problem.from_sets([{"a", "b"}, {"b", "c"}]).report().count
+        2
+        """
+        request = self._pose(locals())
+        with needing_extra("report", "A report needs Matplotlib and Jinja2"):
+            from satreduct.report.findings import gather
+            from satreduct.report.page import Background
+            from satreduct.report.result import Report
+
+        found = gather(self._subject, self._verifier, request, self._read_seconds)
+        source = Background(
+            title, self.summary, self._notes(Clock(tuned.closing_seconds)), self._loaded, self._subject, request
+        )
+        return Report(**vars(found), source=source)
