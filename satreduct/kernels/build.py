@@ -1,5 +1,7 @@
 """Compiles one kernel to an object file that needs neither Numba nor Python. Runs as a child process."""
 
+import gc
+import hashlib
 import pickle
 import sys
 from collections.abc import Iterator
@@ -10,12 +12,14 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 from numba import cfunc, from_dtype, types
+from numba.core import codegen
 from numba.extending import intrinsic
 
-from satreduct.kernels.linker import ENTRY, target_machine
+from satreduct.kernels.processors import ENTRY, target_machine
 
 
 def object_code(name: str, signature: Any, triple: str | None = None) -> bytes:
+    _stop_at_llvm()
     module_name, function_name = name.split(".")
     kernel = getattr(import_module(f"satreduct.kernels.{module_name}"), function_name)
 
@@ -72,5 +76,19 @@ def _value(context: Any, builder: Any, kind: Any, slots: Iterator[Any]) -> Any:
     return next(slots)
 
 
+def _stop_at_llvm() -> None:
+    """Numba makes machine code of each function as it goes, in a third of its time, and none of it would be run."""
+    codegen.JITCodeLibrary._finalize_specific = lambda *_: None
+    codegen.JITCodeLibrary.get_pointer_to_function = lambda library, _: library._ensure_finalized() or 0
+    codegen.JITCPUCodegen.set_env = lambda *_: None
+
+
+def main() -> None:
+    gc.disable()
+    mark, name, signature = pickle.load(sys.stdin.buffer)
+    code = object_code(name, signature)
+    sys.stdout.buffer.write(b"%s %s %s \n" % (mark, hashlib.sha256(code).hexdigest().encode(), code.hex().encode()))
+
+
 if __name__ == "__main__":
-    sys.stdout.buffer.write(object_code(*pickle.load(sys.stdin.buffer)))
+    main()

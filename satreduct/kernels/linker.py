@@ -1,92 +1,82 @@
-"""Finds a kernel's object file in the cache, or has it built, and links it into this process."""
+"""Finds a kernel's object file, or has it built, and links it into this process."""
 
 import ctypes
 import hashlib
-import logging
 import os
 import pickle
 import re
-import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-import llvmlite
 import llvmlite.binding as llvm
-import platformdirs
 
 from satreduct.errors import SatreductError
-
-ENTRY = "satreduct_entry"
-DIGEST_BYTES = 32
-
-
-@cache
-def processor() -> tuple[str, str]:
-    """The name and features to compile for. Numba's own variables override them."""
-    name = os.environ.get("NUMBA_CPU_NAME")
-    features = "" if name else llvm.get_host_cpu_features().flatten()
-    return name or llvm.get_host_cpu_name(), os.environ.get("NUMBA_CPU_FEATURES", features)
-
-
-def target_machine(triple: str | None = None) -> Any:
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    target = llvm.Target.from_triple(triple or llvm.get_process_triple())
-    reloc = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(*processor(), opt=3, reloc=reloc, codemodel="jitdefault", jit=True)
+from satreduct.kernels import forks, store
+from satreduct.kernels.processors import ENTRY, Processor, target_machine
+from satreduct.kernels.processors import processor as processor
 
 
 def link(name: str, signature: Any) -> Callable[[int], int]:
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(name, signature)))
-    engine.finalize_object()
-    address = engine.get_function_address(ENTRY)
-    engine.detach()  # the code must outlive every thread that runs it
+    with forks.held_off:
+        code = store.find(name, signature, processor())
+    if not code:
+        _announce(name)
+        code = compile_and_keep(name, signature, processor())
+    with forks.held_off:
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        address = engine.get_function_address(ENTRY)
+        engine.detach()  # the code must outlive every thread that runs it
     return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address)
 
 
-def _object_code(name: str, signature: Any) -> bytes:
-    sources = _sources(name.partition(".")[0])
-    key = repr((name, signature, sources, llvmlite.__version__, llvm.get_process_triple(), processor()))
-    folder = Path(os.environ.get("SATREDUCT_CACHE") or platformdirs.user_cache_dir("satreduct"))
-    path = folder / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
-    with suppress(OSError):
-        stored = path.read_bytes()
-        if stored[:DIGEST_BYTES] == hashlib.sha256(stored[DIGEST_BYTES:]).digest():
-            return stored[DIGEST_BYTES:]
-    code = _build(name, signature)
-    with suppress(OSError):  # with nowhere to write, the next run compiles again
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(hashlib.sha256(code).digest() + code)
+def compile_and_keep(name: str, signature: Any, target: Processor) -> bytes:
+    mark = os.urandom(16).hex().encode()
+    settings = {"NUMBA_CPU_NAME": target.name, "NUMBA_CPU_FEATURES": target.features}
+    settings |= {"NUMBA_DISABLE_JIT": "0", "NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
+    with forks.held_off:  # a fork just now would hold the child's pipes open
+        from subprocess import PIPE, Popen
+
+        file = store.file_name(name, signature, target)
+        command = [sys.executable, "-P", "-m", "satreduct.kernels.build"]
+        child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=os.environ | settings)
+    with child:
+        try:
+            printed, complaints = child.communicate(pickle.dumps((mark, name, signature)))
+        finally:
+            child.kill()
+    code = _marked_code(printed, mark)
+    if not code:
+        reason = complaints.decode(errors="replace").strip() or f"the compiler ended with status {child.returncode}."
+        raise SatreductError(f"The kernel {name} did not compile: {reason}")
+    with forks.held_off:
+        if store.file_name(name, signature, target) == file:  # or else the source changed meanwhile
+            store.keep(file, code)
     return code
 
 
-def _sources(module: str) -> list[bytes]:
-    """Of a kernel's module, the builder, and all that they import, so that no change leaves stale code."""
-    sources: dict[str, bytes] = {}
-    waiting = [module, "build"]
-    while waiting:
-        if (name := waiting.pop()) not in sources:
-            sources[name] = Path(__file__).with_name(f"{name}.py").read_bytes()
-            waiting += map(bytes.decode, re.findall(rb"from satreduct\.kernels\.(\w+) import", sources[name]))
-    return list(sources.values())
+def _marked_code(printed: bytes, mark: bytes) -> bytes | None:
+    """Anything that Python runs at start-up or exit may print too, so the code comes after a mark, with its hash."""
+    if found := re.search(mark + rb" ([0-9a-f]{64}) ((?:[0-9a-f]{2})+) ", printed):
+        code = bytes.fromhex(found[2].decode())
+        if hashlib.sha256(code).hexdigest() == found[1].decode():
+            return code
+    return None
 
 
-def _build(name: str, signature: Any) -> bytes:
-    kernel = name.partition(".")[0]
-    logging.getLogger("satreduct").warning(
-        "Compiling the %s kernel; this happens once, and can take 15 seconds.", kernel
-    )
-    built = subprocess.run(
-        [sys.executable, "-P", "-m", "satreduct.kernels.build"],
-        input=pickle.dumps((name, signature)),
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "NUMBA_DISABLE_JIT": "0", "NUMBA_OPT": "0"},
-        capture_output=True,
-    )
-    if built.returncode:
-        raise SatreductError(f"The {kernel} kernel did not compile: {built.stderr.decode(errors='replace').strip()}")
-    return built.stdout
+def _announce(name: str) -> None:
+    with forks.held_off:
+        import logging
+
+    log, kernel = logging.getLogger("satreduct"), name.partition(".")[0]
+    if store.open_to_others(store.folder()):
+        log.warning(
+            "Compiling the %s kernel, as every run must while other users can write to the cache %s; "
+            "set SATREDUCT_CACHE to a folder that is yours alone.",
+            kernel,
+            store.folder(),
+        )
+    else:
+        log.warning("Compiling the %s kernel; this happens once, and can take 15 seconds.", kernel)
