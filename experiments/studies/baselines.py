@@ -14,7 +14,7 @@ from satreduct.verify.verdicts import Verdict, Verifier
 
 def one_heuristic(table: Table, method: str) -> Lines:
     subject = table.subject()
-    [answer], seconds = timed(partial(run_heuristic, *subject, method, Clock()), runs=1)
+    [answer], seconds = timed(partial(run_heuristic, Verifier(*subject), method, Clock()), runs=1)
     verdict = Verifier(*subject).verdict(answer.mask).verdict
     expect(verdict != "insufficient", "The set is insufficient.")
     yield {"Size": len(answer.attributes), "Verdict": verdict, "Seconds": seconds, "Peak memory (MB)": peak_megabytes()}
@@ -33,7 +33,7 @@ def verifier(table: Table) -> Lines:
         return Verifier(*subject).verdict(mask)
 
     subject, reading = timed(table.subject)
-    reduct = run_heuristic(*subject, "matrix-core", Clock())[0].mask
+    reduct = run_heuristic(Verifier(*subject), "matrix-core", Clock())[0].mask
     for mask in reduct, reduct & reduct - 1, (1 << len(subject[0].names)) - 1:
         verdict, seconds = timed(partial(judge, mask))
         times = {"Verifying (s)": seconds, "Reading (s)": reading, "Ratio": seconds / reading}

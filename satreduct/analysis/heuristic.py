@@ -41,7 +41,7 @@ class Heuristic:
 
 
 def heuristic(verifier: Verifier, method: str, all_ties: bool, clock: Clock) -> Heuristic:
-    answers = run_heuristic(verifier.data, verifier.criterion, verifier.missing, method, clock, all_ties=all_ties)
+    answers = run_heuristic(verifier, method, clock, all_ties=all_ties)
     outcomes = from_masks((answer.mask for answer in answers), words_for(len(verifier.data.names)))
     verdicts = tuple(verifier.verdicts(outcomes, clock))
     return Heuristic(method, verdicts[0], answers[0].steps, verdicts if all_ties else None)

@@ -14,27 +14,27 @@ import numpy as np
 from satreduct.base.clock import Clock
 from satreduct.base.sets import mask_of, meets, sizes
 from satreduct.baselines.matrix import Matrix, column_sums, matrix_of
-from satreduct.baselines.steps import Method, Ranking, highest
+from satreduct.baselines.steps import Ranking, Strategy, highest
 from satreduct.verify.verdicts import Verifier
 
 MEASURE = "column sums"
 
 
-def algorithm_1(verifier: Verifier, clock: Clock) -> Method:
+def algorithm_1(verifier: Verifier, clock: Clock) -> Strategy:
     """Take the largest column sum, the paper's d(a, R)."""
     matrix = matrix_of(verifier, clock)
-    return Method(MEASURE, lambda chosen: _by_sum(matrix, chosen))
+    return Strategy(MEASURE, lambda chosen: _by_sum(matrix, chosen))
 
 
-def algorithm_2(verifier: Verifier, clock: Clock) -> Method:
+def algorithm_2(verifier: Verifier, clock: Clock) -> Strategy:
     """Settle a tie by the rows that have the fewest ways to be covered."""
     matrix = matrix_of(verifier, clock)
-    return Method(MEASURE, lambda chosen: _by_sum_then_shortest_rows(matrix, chosen))
+    return Strategy(MEASURE, lambda chosen: _by_sum_then_shortest_rows(matrix, chosen))
 
 
-def algorithm_3(verifier: Verifier, clock: Clock) -> Method:
+def algorithm_3(verifier: Verifier, clock: Clock) -> Strategy:
     """Start from the core, go on as algorithm 2, and delete in reverse. Only this one always gives a reduct."""
-    return Method(MEASURE, algorithm_2(verifier, clock).rank, core=verifier.core(clock), deletes=True)
+    return Strategy(MEASURE, algorithm_2(verifier, clock).rank, core=verifier.core(clock), deletes=True)
 
 
 def _by_sum(matrix: Matrix, chosen: int) -> Ranking:

@@ -16,13 +16,11 @@ from satreduct.base.tunables import tuned
 from satreduct.baselines.boolean_matrix import algorithm_1, algorithm_2, algorithm_3
 from satreduct.baselines.quickreduct import quickreduct
 from satreduct.baselines.scan_vector import scan_vector
-from satreduct.baselines.steps import Answer, Choice, Core, Deletion, Method, Step
+from satreduct.baselines.steps import Answer, Choice, Core, Deletion, Step, Strategy
 from satreduct.errors import LimitError
-from satreduct.table.meaning import Meaning
-from satreduct.table.model import Criterion, MissingRule, SetFamily, Table
 from satreduct.verify.verdicts import Verifier
 
-_HEURISTICS: dict[str, Callable[[Verifier, Clock], Method]] = {
+_HEURISTICS: dict[str, Callable[[Verifier, Clock], Strategy]] = {
     "matrix-greedy": algorithm_1,
     "matrix-tiebreak": algorithm_2,
     "matrix-core": algorithm_3,
@@ -32,19 +30,10 @@ _HEURISTICS: dict[str, Callable[[Verifier, Clock], Method]] = {
 METHODS = tuple(_HEURISTICS)
 
 
-def run_heuristic(
-    data: Table | SetFamily,
-    criterion: Criterion,
-    missing: MissingRule,
-    method: str,
-    clock: Clock,
-    *,
-    all_ties: bool = False,
-) -> list[Answer]:
+def run_heuristic(verifier: Verifier, method: str, clock: Clock, *, all_ties: bool = False) -> list[Answer]:
     """The method's answer and, with `all_ties`, after it every other set that some choice of ties leads to."""
     if method not in METHODS:
         raise unknown(method, METHODS, "method")
-    verifier = Verifier(data, Meaning(criterion, missing))
     runs = _Runs(_HEURISTICS[method](verifier, clock), verifier, clock)
     first = runs.answer(runs.lowest_order())
     if not all_ties:
@@ -56,7 +45,7 @@ def run_heuristic(
 class _Runs:
     """The runs of one method on one table. A run is given by its order: the attributes that it adds."""
 
-    def __init__(self, method: Method, verifier: Verifier, clock: Clock) -> None:
+    def __init__(self, method: Strategy, verifier: Verifier, clock: Clock) -> None:
         self._method, self._verifier, self._clock = method, verifier, clock
         self._start = method.core or 0
         self._rank = cache(method.rank)

@@ -14,12 +14,11 @@ from functools import cached_property
 import numpy as np
 
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Family, Integers, meets, pack, sizes, unpack
+from satreduct.base.sets import Family, Integers, meets, sizes, unpack
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
-from satreduct.table.model import MISSING, SetFamily
-from satreduct.verify.misses import TableMisses
-from satreduct.verify.pairs import Pairs
+from satreduct.table.model import SetFamily
+from satreduct.verify.criteria import Criterion, Excused
 from satreduct.verify.partitions import Indices, partition, rivals
 from satreduct.verify.verdicts import Verifier
 
@@ -52,73 +51,45 @@ class GivenMatrix:
 
 
 class PairMatrix:
-    def __init__(self, pairs: Pairs, clock: Clock) -> None:
-        self.pairs, self._clock = pairs, clock
+    def __init__(self, criterion: Criterion, clock: Clock) -> None:
+        self.criterion, self._clock = criterion, clock
 
     def rows(self, chosen: int) -> Iterator[tuple[Family, Indices]]:
         """The rows that `chosen` leaves uncovered, and how many pairs each stands for when repeated rows count."""
-        for xs, ys in self.pairs.untold(chosen, self._clock):
-            yield self.clauses(xs, ys), self.pairs.repeats[xs] * self.pairs.repeats[ys]
-
-    def clauses(self, xs: Indices, ys: Indices) -> Family:
-        """The same as `Pairs.clauses`, 64 attributes at a time: two cells differ if some bit of their codes does."""
-        first, *others = self._planes
-        clauses = first.take(xs, axis=0) ^ first.take(ys, axis=0)
-        for plane in others:
-            clauses |= plane.take(xs, axis=0) ^ plane.take(ys, axis=0)
-        if self.pairs.wild:
-            clauses &= self._present.take(xs, axis=0) & self._present.take(ys, axis=0)
-        return clauses
+        repeats = self.criterion.rows.repeats
+        for xs, ys in self.criterion.untold(chosen, self._clock):
+            yield self.criterion.relation.clauses(xs, ys), repeats[xs] * repeats[ys]
 
     def sums(self, chosen: int) -> Indices:
         """How many uncovered rows hold each attribute."""
-        sums = np.zeros(len(self.pairs.codes), np.int64)
-        if self.pairs.wild:
-            return _scanned_sums(self, chosen, len(sums))
-        blocks = self.pairs.blocks(chosen)
-        for sign, rows, tags, sides in self._terms:
-            tagged = partition(len(rows), [blocks[rows], tags])
-            before = rivals(tagged, sides)
-            live = before > 0
-            after = [left.sum(axis=1) for left in self.rivals_left(rows[live], tagged[live], sides[live])]
-            sums += sign * (before.sum() - np.concatenate(after)) // 2
+        attributes = len(self.criterion.rows.codes)
+        if not self.criterion.relation.partitions:
+            return _scanned_sums(self, chosen, attributes)
+        blocks = self.criterion.rows.blocks(chosen, self._clock)
+        sums = self._parted(np.arange(len(blocks)), blocks, self.criterion.sides)
+        for rows, tags, sides in self._excused:
+            sums -= self._parted(rows, partition(len(rows), [blocks[rows], tags]), sides)
         return sums
+
+    def _parted(self, rows: Indices, blocks: Indices, sides: Indices) -> Indices:
+        """For each attribute, how many pairs of rivals it takes out of their blocks."""
+        before = rivals(blocks, sides)
+        live = before > 0
+        after = [left.sum(axis=1) for left in self.rivals_left(rows[live], blocks[live], sides[live])]
+        return (before.sum() - np.concatenate(after)) // 2
 
     def rivals_left(self, rows: Indices, blocks: Indices, sides: Indices) -> Iterator[Indices]:
         """For each attribute, some at a time: how many rivals each of the rows keeps if that attribute is added."""
+        codes = self.criterion.rows.codes
         step = max(1, tuned.matrix_batch_cells // max(1, len(rows)))
-        for at in range(0, len(self.pairs.codes), step):
+        for at in range(0, len(codes), step):
             self._clock.check()
-            cells = self.pairs.codes[at : at + step].take(rows, axis=1)
+            cells = codes[at : at + step].take(rows, axis=1)
             yield rivals(partition(cells.shape, [np.arange(len(cells))[:, None], blocks, cells]), sides)
 
     @cached_property
-    def _terms(self) -> list[tuple[int, Indices, Indices, Indices]]:
-        """The required pairs as a signed sum of "pairs of these rows with the same tag and different sides"."""
-        pairs = self.pairs
-        everyone, doubtful = np.arange(len(pairs.rows)), np.flatnonzero(~pairs.certain)
-        terms = [(1, everyone, np.zeros_like(everyone), pairs.sides)]
-        if pairs.criterion == "positive":
-            # Two rows outside the positive region need not be told apart.
-            terms.append((-1, doubtful, np.zeros_like(doubtful), pairs.sides[doubtful]))
-        elif pairs.criterion == "generalized":
-            # Nor need x and y when each allows the other's decision: tag x with {d(x), e} for each e in D(x).
-            owners, options = np.divmod(pairs.possible, pairs.classes)
-            starts, ends = (np.searchsorted(owners, pairs.groups[doubtful], side) for side in ("left", "right"))
-            counts = ends - starts
-            rows = np.repeat(doubtful, counts)
-            own, other = pairs.sides[rows], options[np.arange(len(rows)) + np.repeat(ends - np.cumsum(counts), counts)]
-            terms.append((-1, rows, partition(len(rows), [np.minimum(own, other), np.maximum(own, other)]), own))
-        return terms
-
-    @cached_property
-    def _planes(self) -> list[Family]:
-        codes = self.pairs.codes
-        return [pack((codes >> bit & 1).T > 0) for bit in range(int(codes.max(initial=1)).bit_length())]
-
-    @cached_property
-    def _present(self) -> Family:
-        return pack(self.pairs.codes.T != MISSING)
+    def _excused(self) -> list[Excused]:
+        return self.criterion.excused()
 
 
 Matrix = GivenMatrix | PairMatrix
@@ -127,9 +98,7 @@ Matrix = GivenMatrix | PairMatrix
 def matrix_of(verifier: Verifier, clock: Clock) -> Matrix:
     if isinstance(verifier.data, SetFamily):
         return GivenMatrix(verifier.data, clock)
-    misses = verifier.misses(clock)
-    assert isinstance(misses, TableMisses)
-    return PairMatrix(misses.pairs, clock)
+    return PairMatrix(verifier.criterion(clock), clock)
 
 
 def _scanned_sums(matrix: Matrix, chosen: int, attributes: int) -> Indices:

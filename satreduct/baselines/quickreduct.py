@@ -11,44 +11,45 @@ import numpy as np
 from satreduct.base.clock import Clock
 from satreduct.base.sets import from_masks, members, words_for
 from satreduct.baselines.matrix import PairMatrix, column_sums, matrix_of
-from satreduct.baselines.steps import Method, Ranking, highest
+from satreduct.baselines.steps import Ranking, Strategy, highest
 from satreduct.errors import InputError
+from satreduct.verify.criteria import Positive
 from satreduct.verify.partitions import Indices, rivals
 from satreduct.verify.verdicts import Verifier
 
 
-def quickreduct(verifier: Verifier, clock: Clock) -> Method:
+def quickreduct(verifier: Verifier, clock: Clock) -> Strategy:
     matrix = matrix_of(verifier, clock)
     if not isinstance(matrix, PairMatrix):
         raise InputError("The method quickreduct needs a table: a family of sets has no positive region.")
-    if verifier.criterion != "positive":
-        raise InputError(f'The method quickreduct is defined for the criterion "positive", not "{verifier.criterion}".')
+    if not isinstance(matrix.criterion, Positive):
+        raise InputError('The method quickreduct is defined for the criterion "positive" only.')
+    in_groups = matrix.criterion.relation.partitions
 
     def rank(chosen: int) -> Ranking:
-        regions = _regions_from_pairs(matrix, chosen, clock) if matrix.pairs.wild else _regions(matrix, chosen)
+        regions = (_regions if in_groups else _regions_from_pairs)(matrix, chosen, clock)
         scores = {attribute: int(regions[attribute]) for attribute in members(verifier.everything & ~chosen)}
         return Ranking(scores, highest(scores))
 
-    return Method("rows in the positive region", rank)
+    return Strategy("rows in the positive region", rank)
 
 
-def _regions(matrix: PairMatrix, chosen: int) -> Indices:
+def _regions(matrix: PairMatrix, chosen: int, clock: Clock) -> Indices:
     """For each attribute, the size of the positive region once it is added: the rows left without a rival."""
-    pairs = matrix.pairs
-    blocks = pairs.blocks(chosen)
-    outside = rivals(blocks, pairs.decisions) > 0
-    rivals_left = matrix.rivals_left(np.flatnonzero(outside), blocks[outside], pairs.decisions[outside])
-    return pairs.repeats[~outside].sum() + np.concatenate(
-        [(left == 0) @ pairs.repeats[outside] for left in rivals_left]
-    )
+    rows = matrix.criterion.rows
+    blocks = rows.blocks(chosen, clock)
+    outside = rivals(blocks, rows.decisions) > 0
+    rivals_left = matrix.rivals_left(np.flatnonzero(outside), blocks[outside], rows.decisions[outside])
+    return rows.repeats[~outside].sum() + np.concatenate([(left == 0) @ rows.repeats[outside] for left in rivals_left])
 
 
 def _regions_from_pairs(matrix: PairMatrix, chosen: int, clock: Clock) -> Indices:
     """The same where missing cells match anything: an attribute brings a row in if it is in all its clauses."""
-    pairs, attributes = matrix.pairs, len(matrix.pairs.codes)
-    deciding = from_masks([pairs.everything], words_for(attributes)).repeat(len(pairs.rows), axis=0)
-    for xs, ys in pairs.untold(chosen, clock):
-        for word, clauses in zip(deciding.T, matrix.clauses(xs, ys).T, strict=True):
+    criterion, rows = matrix.criterion, matrix.criterion.rows
+    attributes = len(rows.codes)
+    deciding = from_masks([rows.everything], words_for(attributes)).repeat(len(rows), axis=0)
+    for xs, ys in criterion.untold(chosen, clock):
+        for word, clauses in zip(deciding.T, criterion.relation.clauses(xs, ys).T, strict=True):
             np.bitwise_and.at(word, xs, clauses)
             np.bitwise_and.at(word, ys, clauses)
-    return column_sums(deciding[pairs.certain], attributes, pairs.repeats[pairs.certain])
+    return column_sums(deciding[criterion.certain], attributes, rows.repeats[criterion.certain])

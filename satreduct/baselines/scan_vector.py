@@ -27,13 +27,13 @@ from satreduct.base.sets import Family, empty, meets, members, sizes, union, wor
 from satreduct.base.tunables import tuned
 from satreduct.baselines.absorption import absorb, containing
 from satreduct.baselines.matrix import Matrix, column_sums, matrix_of
-from satreduct.baselines.steps import Method, Ranking
+from satreduct.baselines.steps import Ranking, Strategy
 from satreduct.errors import LimitError
 from satreduct.verify.partitions import Indices
 from satreduct.verify.verdicts import Verifier
 
 
-def scan_vector(verifier: Verifier, clock: Clock) -> Method:
+def scan_vector(verifier: Verifier, clock: Clock) -> Strategy:
     matrix, core = matrix_of(verifier, clock), verifier.core(clock)
 
     @cache  # no pair is visited when the core is enough
@@ -56,7 +56,7 @@ def scan_vector(verifier: Verifier, clock: Clock) -> Method:
                 break
         return Ranking(scores, tied, passed_over=sorted(passed_over))
 
-    return Method("frequencies", rank, core=core)
+    return Strategy("frequencies", rank, core=core)
 
 
 def _scan(matrix: Matrix, core: int, attributes: int, clock: Clock) -> tuple[Family, list[Fraction]]:

@@ -20,7 +20,7 @@ class Ranking(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Method:
+class Strategy:
     """A heuristic, set up for one table. It adds one attribute at a time until its set is sufficient."""
 
     measure: str  # what its scores are

@@ -107,7 +107,8 @@ def _question(verifier: Verifier) -> dict[str, Any]:
     data = verifier.data
     if not isinstance(data, Table):
         return {"input": "sets", "attributes": list(data.names)}
-    asked = {"criterion": verifier.criterion, "missing": verifier.missing, "decision": list(data.decision_names)}
+    meaning = verifier.meaning
+    asked = {"criterion": meaning.criterion, "missing": meaning.missing, "decision": list(data.decision_names)}
     return {"input": "table", **asked, "attributes": list(data.names)}
 
 

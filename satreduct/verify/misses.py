@@ -16,14 +16,10 @@ import numpy as np
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags, from_masks, members, pack, to_masks, unpack, words_for
 from satreduct.base.tunables import tuned
-from satreduct.table.model import Criterion, MissingRule, SetFamily, Table
-from satreduct.verify.pairs import Pairs
+from satreduct.table.model import SetFamily
+from satreduct.verify.criteria import Criterion
 from satreduct.verify.partitions import Indices
-from satreduct.verify.witnesses import Clause, GivenSet, RowPair
-
-
-def named(names: Sequence[str], mask: int) -> tuple[str, ...]:
-    return tuple([names[attribute] for attribute in members(mask)])
+from satreduct.verify.witnesses import Clause, GivenSet, RowPair, names_of
 
 
 class _BitColumns:
@@ -56,17 +52,17 @@ class FamilyMisses:
         if len(numbers) != 1 or not 1 <= numbers[0] <= len(self._family.sets):
             return None
         [mask] = to_masks(self._family.sets[[numbers[0] - 1]])
-        return GivenSet(numbers[0], named(self._family.names, mask), mask)
+        return GivenSet(numbers[0], names_of(self._family.names, mask), mask)
 
 
 class TableMisses:
-    def __init__(self, table: Table, criterion: Criterion, missing: MissingRule, clock: Clock) -> None:
-        self._table = table
-        self.pairs = Pairs(table, criterion, missing, clock)
-        attributes = len(table.names)
+    def __init__(self, criterion: Criterion, clock: Clock) -> None:
+        self._criterion, self._relation, self._rows = criterion, criterion.relation, criterion.rows
+        self._table = self._rows.table
+        attributes = len(self._table.names)
         self._held: list[tuple[Indices, Indices]] = []
-        if self.pairs.wild and len(self.pairs.rows) ** 2 // 2 * max(attributes, 32) <= tuned.held_matrix_cells:
-            self._held = list(self.pairs.untold(0, clock))
+        if not self._relation.partitions and len(self._rows) ** 2 // 2 * max(attributes, 32) <= tuned.held_matrix_cells:
+            self._held = list(self._criterion.untold(0, clock))
         self._factors = np.random.default_rng(0).integers(2**64, size=attributes, dtype=np.uint64)
 
     def find(self, masks: Sequence[int], clock: Clock) -> list[Clause | None]:
@@ -77,9 +73,9 @@ class TableMisses:
                 None if at is None else self._witnesses(xs[[at]], ys[[at]])[0]
                 for at in columns.first_missed(masks, clock)
             ]
-        if self.pairs.wild or len(self.pairs.rows) < 2:
+        if not self._relation.partitions or len(self._rows) < 2:
             return [self._walk(mask, clock) for mask in masks]
-        step = max(1, tuned.hashed_cells // len(self.pairs.rows))
+        step = max(1, tuned.hashed_cells // len(self._rows))
         return [found for at in range(0, len(masks), step) for found in self._hash(masks[at : at + step], clock)]
 
     def clause_of(self, numbers: Sequence[int]) -> Clause | None:
@@ -87,21 +83,21 @@ class TableMisses:
         rows = [row for number in numbers for row in np.flatnonzero(self._table.row_numbers == number)]
         if not len(numbers) == len(rows) == 2:
             return None
-        xs, ys = self.pairs.of_row[rows[:1]], self.pairs.of_row[rows[1:]]
+        xs, ys = self._rows.of_place[rows[:1]], self._rows.of_place[rows[1:]]
         [clause] = self._witnesses(xs, ys)
-        return clause if clause.mask and self.pairs.required(xs, ys)[0] else None
+        return clause if clause.mask and self._criterion.required(xs, ys)[0] else None
 
     @cached_property
     def _matrix(self) -> tuple[Indices, Indices, _BitColumns]:
         xs, ys = np.concatenate(self._held, axis=1)
-        return xs, ys, _BitColumns(self.pairs.clauses(xs, ys), len(self._table.names))
+        return xs, ys, _BitColumns(self._relation.clauses(xs, ys), len(self._table.names))
 
     def _walk(self, mask: int, clock: Clock) -> Clause | None:
         clock.check()
-        return next((self._witnesses(xs[:1], ys[:1])[0] for xs, ys in self.pairs.untold(mask, clock)), None)
+        return next((self._witnesses(xs[:1], ys[:1])[0] for xs, ys in self._criterion.untold(mask, clock)), None)
 
     def _hash(self, masks: Sequence[int], clock: Clock) -> list[Clause | None]:
-        attributes, rows = self.pairs.codes.shape
+        attributes, rows = self._rows.codes.shape
         keys = self._hashes(unpack(from_masks(masks, words_for(attributes)), attributes), clock)
         # The low bits carry the row through the sort, which is many times faster than an argsort.
         low = np.uint64((1 << rows.bit_length()) - 1)
@@ -113,7 +109,7 @@ class TableMisses:
         neighbours[rows - 1 :: rows] = False  # one set's last row and the next one's first
         places = np.flatnonzero(neighbours)
         xs, ys = (keys[places] & low).view(np.int64), (keys[places + 1] & low).view(np.int64)
-        clashes = np.flatnonzero(self.pairs.labels[xs] != self.pairs.labels[ys])
+        clashes = np.flatnonzero(self._criterion.labels[xs] != self._criterion.labels[ys])
         failing, firsts = np.unique(places[clashes] // rows, return_index=True)
 
         found: list[Clause | None] = [None] * len(masks)
@@ -127,11 +123,11 @@ class TableMisses:
         # Sets in one batch tend to be alike, so each is hashed as its difference from what most of them hold.
         common = 2 * chosen.sum(axis=0) > len(chosen)
         exceptions = (chosen != common).T
-        shared = np.zeros(len(self.pairs.rows), np.uint64)
+        shared = np.zeros(len(self._rows), np.uint64)
         keys = np.zeros((len(chosen), len(shared)), np.uint64)
         for attribute in np.flatnonzero(chosen.any(axis=0)).tolist():
             clock.check()
-            term = self.pairs.codes[attribute] * self._factors[attribute]
+            term = self._rows.codes[attribute] * self._factors[attribute]
             if common[attribute]:
                 shared += term
                 term = -term
@@ -141,22 +137,22 @@ class TableMisses:
 
     def _required_among(self, xs: Indices, ys: Indices) -> tuple[Indices, Indices]:
         """Labels speak of groups. Where one holds several decisions, pick the rows that the criterion does name."""
-        groups = self.pairs.groups
-        for at in np.flatnonzero(~self.pairs.required(xs, ys)):
+        groups = self._rows.groups
+        for at in np.flatnonzero(~self._criterion.required(xs, ys)):
             one, other = (np.flatnonzero(groups == groups[row]) for row in (xs[at], ys[at]))
             # Under every criterion, exchanging one of the two rows is enough.
             lefts = np.concatenate([one, np.full_like(other, xs[at])])
             rights = np.concatenate([np.full_like(one, ys[at]), other])
-            best = self.pairs.required(lefts, rights).argmax()
+            best = self._criterion.required(lefts, rights).argmax()
             xs[at], ys[at] = lefts[best], rights[best]
         return xs, ys
 
     def _witnesses(self, xs: Indices, ys: Indices) -> list[RowPair]:
         table = self._table
-        rows = np.sort(self.pairs.rows[np.stack([xs, ys], axis=1)], axis=1)
+        rows = np.sort(self._rows.places[np.stack([xs, ys], axis=1)], axis=1)
         lines = [None] * len(rows) if table.lines is None else map(tuple, table.lines[rows].tolist())
-        masks = to_masks(self.pairs.clauses(xs, ys))
+        masks = to_masks(self._relation.clauses(xs, ys))
         return [
-            RowPair(tuple(numbers), places, named(table.names, mask), mask)
+            RowPair(tuple(numbers), places, names_of(table.names, mask), mask)
             for numbers, places, mask in zip(table.row_numbers[rows].tolist(), lines, masks, strict=True)
         ]

@@ -1,6 +1,7 @@
 """Rows sorted into blocks of equal values, and the pairs of rows inside the blocks."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,15 @@ from satreduct.base.clock import Clock
 from satreduct.base.sets import Integers
 
 Indices = NDArray[np.int64]
+RowPairs = tuple[Indices, Indices]  # each x, and its y
+Item = TypeVar("Item")
+
+
+def checked(items: Iterable[Item], clock: Clock) -> Iterator[Item]:
+    """The items, with a look at the clock before each."""
+    for item in items:
+        clock.check()
+        yield item
 
 
 def partition(shape: int | tuple[int, ...], columns: Iterable[Integers]) -> Indices:
@@ -42,7 +52,7 @@ def rivals(blocks: Indices, sides: Integers) -> Indices:
     return np.bincount(blocks.ravel())[blocks] - np.bincount(teams.ravel())[teams]
 
 
-def rival_pairs(blocks: Indices, sides: Integers, batch: int, clock: Clock) -> Iterator[tuple[Indices, Indices]]:
+def rival_pairs(blocks: Indices, sides: Integers, batch: int, clock: Clock) -> Iterator[RowPairs]:
     """Each pair of positions that share a block but not a side, once, about `batch` at a time."""
     teams = partition(len(blocks), [blocks, sides])
     order = np.argsort(teams, kind="stable")

@@ -14,10 +14,12 @@ from satreduct.base.clock import Clock
 from satreduct.base.names import braced, shown
 from satreduct.base.sets import Family, mask_of, members, to_masks
 from satreduct.base.tunables import tuned
+from satreduct.errors import InputError
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily, Table
-from satreduct.verify.misses import FamilyMisses, TableMisses, named
-from satreduct.verify.witnesses import Clause, Surplus
+from satreduct.verify.criteria import Criterion, criterion_of
+from satreduct.verify.misses import FamilyMisses, TableMisses
+from satreduct.verify.witnesses import Clause, Surplus, names_of
 
 
 @dataclass(frozen=True)
@@ -82,21 +84,28 @@ class Verifier:
 
     def __init__(self, data: Table | SetFamily, meaning: Meaning) -> None:
         self.data, self.meaning = data, meaning
-        self.criterion, self.missing = meaning.criterion, meaning.missing
         self.everything = (1 << len(data.names)) - 1
+        self._criterion: Criterion | None = None
         self._misses: TableMisses | FamilyMisses | None = None
 
+    def criterion(self, clock: Clock) -> Criterion:
+        """Prepared on first use, since that takes a pass over the table and so belongs under a clock."""
+        if not isinstance(self.data, Table):
+            raise InputError("This needs a table.")
+        if self._criterion is None:
+            self._criterion = criterion_of(self.data, self.meaning, clock)
+        return self._criterion
+
     def misses(self, clock: Clock) -> TableMisses | FamilyMisses:
-        """Prepared on first use, since that takes a pass over the data and so belongs under a clock."""
         if self._misses is None:
             if isinstance(self.data, Table):
-                self._misses = TableMisses(self.data, self.criterion, self.missing, clock)
+                self._misses = TableMisses(self.criterion(clock), clock)
             else:
                 self._misses = FamilyMisses(self.data)
         return self._misses
 
     def names_of(self, mask: int) -> tuple[str, ...]:
-        return named(self.data.names, mask)
+        return names_of(self.data.names, mask)
 
     def missed(self, masks: Sequence[int], clock: Clock) -> list[Clause | None]:
         """For each set, a clause that it misses, or None if it is sufficient."""

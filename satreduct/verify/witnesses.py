@@ -1,10 +1,16 @@
 """What a verdict points at, so that a reader can confirm it by eye."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from satreduct.base.names import braced
+from satreduct.base.sets import members
+
+
+def names_of(names: Sequence[str], mask: int) -> tuple[str, ...]:
+    return tuple([names[attribute] for attribute in members(mask)])
 
 
 @dataclass(frozen=True)

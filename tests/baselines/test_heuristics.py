@@ -41,7 +41,7 @@ def table(words):
 
 
 def run(data, method, criterion="positive", missing="value", all_ties=True):
-    return run_heuristic(data, criterion, missing, method, Clock(), all_ties=all_ties)
+    return run_heuristic(Verifier(data, Meaning(criterion, missing)), method, Clock(), all_ties=all_ties)
 
 
 def spelled(answers):
@@ -219,4 +219,4 @@ def test_refusals(data, criterion, method, message):
 @pytest.mark.parametrize("method", METHODS)
 def test_the_time_limit(method):
     with pytest.raises(TimeLimitError):
-        run_heuristic(table(FIRST_EXAMPLE), "positive", "value", method, Clock(1e-9))
+        run_heuristic(Verifier(table(FIRST_EXAMPLE), Meaning()), method, Clock(1e-9))

@@ -7,6 +7,8 @@ from satreduct.baselines.expansion import expansion
 from satreduct.baselines.heuristics import METHODS, run_heuristic
 from satreduct.baselines.tree import red_hbs
 from satreduct.table.load import load
+from satreduct.table.meaning import Meaning
+from satreduct.verify.verdicts import Verifier
 
 
 @pytest.mark.parametrize(
@@ -39,5 +41,5 @@ def test_heuristics_hit_every_clause(data, name):
     path = data / "tables" / name
     table, clauses = load(path).data, satreduct.load(path).clauses()
     for method in METHODS:
-        [answer] = run_heuristic(table, "positive", "value", method, Clock())
+        [answer] = run_heuristic(Verifier(table, Meaning()), method, Clock())
         assert meets(clauses, answer.mask).all()

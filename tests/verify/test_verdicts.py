@@ -64,7 +64,7 @@ def test_every_subset_of_random_tables(criterion, missing):
 @pytest.mark.parametrize(("criterion", "missing"), naive.RULES)
 def test_walking_pairs_in_tiny_batches_with_a_hash_that_always_collides(criterion, missing, monkeypatch):
     def useless(self, chosen, clock):
-        return np.zeros((len(chosen), len(self.pairs.rows)), np.uint64)
+        return np.zeros((len(chosen), len(self._rows)), np.uint64)
 
     monkeypatch.setattr(misses.TableMisses, "_hashes", useless)
     tuned.change(held_matrix_cells=-1)
