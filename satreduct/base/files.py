@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self, cast
 
 from satreduct.base import locks, names
-from satreduct.errors import InputError, Option, SatreductError
+from satreduct.errors import InputError, Option, WriteError
 
 Octets = bytes | memoryview
 Destination = str | os.PathLike[str] | BinaryIO
@@ -24,10 +24,6 @@ Destination = str | os.PathLike[str] | BinaryIO
 STANDARD = "-"
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")  # CSV has no escapes of its own
 _MOST_LINKS = 40  # in a chain, as on Linux
-
-
-class WriteError(SatreductError, OSError):
-    """A file could not be written. An earlier file of that name is as it was."""
 
 
 class Mark(NamedTuple):

@@ -13,14 +13,13 @@ import pytest
 from satreduct.base import locks
 from satreduct.base.files import (
     Target,
-    WriteError,
     overwrites,
     refuse_overwriting,
     same_file,
     write_together,
     write_whole,
 )
-from satreduct.errors import InputError
+from satreduct.errors import InputError, WriteError
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 PYTHON = [sys.executable, "-c"]
