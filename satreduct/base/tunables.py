@@ -108,6 +108,7 @@ class Tunables:
     # Listings
     batch_bytes: int = 1 << 22  # bytes of output to a batch
     tuple_words: int = 1 << 13  # words turned into tuples at once
+    preview_seconds: float = 2.0  # seconds that a notebook's look at a run may take
     spelling_kernel_sets: int = 1 << 11  # sets; fewer are spelled in less time than it takes to link a kernel
     export_batch_words: int = 1 << 16  # words of clauses spelled at once
 
@@ -134,6 +135,7 @@ class Tunables:
     max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
     max_conflict_labels: int = 30_000  # kinds of rows, whose conflicts are a square matrix
     max_optima_words: int = 1 << 26  # words of optimal reducts: one a name, and eight a reduct
+    max_frame_cells: int = 1 << 30  # cells of a frame of reducts, at a byte each
     max_verdicts: int = 10_000_000  # verdicts held at once
     max_crosscheck_words: int = 1 << 24  # words of each engine's list
     max_matrix_rows: int = 500  # rows of a printed matrix

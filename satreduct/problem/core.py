@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from satreduct.base import names
 from satreduct.base.clock import Clock
+from satreduct.base.frames import Tabular
+from satreduct.base.tunables import tuned
 from satreduct.errors import UnknownOptionError
 from satreduct.solve import account
 from satreduct.solve.request import Request, pose
@@ -27,11 +29,12 @@ class Core:
         self.criterion, self.missing = subject.meaning.criterion, subject.meaning.missing
 
     def __init_subclass__(cls) -> None:
+        """Gives every public method of every topic the same manners."""
         for name, member in list(vars(cls).items()):
             if isinstance(member, classmethod):
                 setattr(cls, name, classmethod(with_known_options(member.__func__)))
             elif inspect.isfunction(member) and not name.startswith("_"):
-                setattr(cls, name, with_known_options(member))
+                setattr(cls, name, _with_notes(with_known_options(member)))
 
     def __repr__(self) -> str:
         return f"<Problem: {self.summary}>"
@@ -49,6 +52,9 @@ class Core:
     def _notes(self, clock: Clock) -> list[str]:
         """Less those that the clock leaves no time for."""
         return account.notes(self._loaded, self._subject, clock)
+
+    def _account(self) -> list[str]:
+        return [self.summary, *self._notes(Clock(tuned.closing_seconds))]
 
     def _source(self, options: Mapping[str, Any]) -> Source:
         return source_for(self._subject, self._request(options))
@@ -91,3 +97,14 @@ def with_known_options(function: Callable[..., Any]) -> Any:
         return function(*arguments, **options)
 
     return checked
+
+
+def _with_notes(method: Callable[..., Any]) -> Any:
+    @wraps(method)
+    def noted(self: Core, *arguments: Any, **options: Any) -> Any:
+        result = method(self, *arguments, **options)
+        if isinstance(result, Tabular):
+            vars(result)["_account"] = self._account
+        return result
+
+    return noted

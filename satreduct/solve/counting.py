@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from satreduct.base import names
 from satreduct.base.clock import Clock
 from satreduct.base.figures import counted
+from satreduct.base.frames import Tabular, frame
 from satreduct.base.tunables import tuned
 from satreduct.errors import TimeLimitError
 from satreduct.hitting.decompose import Solved
@@ -23,11 +24,13 @@ from satreduct.solve.probing import Gauge
 from satreduct.solve.source import Source
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from satreduct.parallel.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True)
-class Count:
+class Count(Tabular):
     """Unless `complete`, the figures are only what was found in time, and there are none by attribute."""
 
     count: int
@@ -52,6 +55,11 @@ class Count:
         if self.by_attribute is not None:
             shown["by_attribute"] = self.by_attribute
         return shown | self.statistics | self.terms
+
+    def to_frame(self) -> "DataFrame":
+        """The reducts by attribute, where that was asked, and else by size."""
+        key, counts = ("size", self.sizes) if self.by_attribute is None else ("attribute", self.by_attribute)
+        return frame(list(counts.items()), columns=[key, "reducts"]).set_index(key)
 
     def __str__(self) -> str:
         total = counted(self.count, "reduct")

@@ -5,9 +5,10 @@ from fractions import Fraction
 from math import prod
 from random import Random
 from statistics import variance
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from satreduct.base.clock import Clock, now
+from satreduct.base.frames import Tabular, frame
 from satreduct.base.tunables import tuned
 from satreduct.hitting.decompose import Solved
 from satreduct.hitting.plan import Plan
@@ -16,11 +17,14 @@ from satreduct.solve.probing import Probe, probe
 from satreduct.solve.results import plain
 from satreduct.solve.source import Source
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 STANDARD_ERRORS = 2.5  # wider than a normal 95% interval, since probes are skewed
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Tabular):
     """An estimate and never a count. `low` and `high` are meant to hold the true count 19 times in 20."""
 
     estimate: int
@@ -33,6 +37,9 @@ class Estimate:
 
     def to_dict(self) -> dict[str, Any]:
         return plain(self)
+
+    def to_frame(self) -> "DataFrame":
+        return frame([self.to_dict()])
 
     def __str__(self) -> str:
         from satreduct.base.figures import duration, rounded, volume

@@ -3,14 +3,20 @@
 import os
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.figures import counted
 from satreduct.base.files import Destination, Target
+from satreduct.base.frames import SHOWN_ROWS, Tabular, frame
+from satreduct.base.names import braced
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
+from satreduct.errors import LimitError, Option, TimeLimitError
 from satreduct.output.formats import FORMATS, format_named
 from satreduct.parallel.state import Status
 from satreduct.solve.request import Request, one_of
@@ -18,8 +24,11 @@ from satreduct.solve.source import source_for
 from satreduct.solve.stream import Stream
 from satreduct.solve.subject import Subject
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
-class Run:
+
+class Run(Tabular):
     """The reducts that answer a question. Nothing is searched until it is iterated, and each pass starts afresh.
 
     After a pass, `complete` says whether every reduct was given, and `status` says why not.
@@ -65,6 +74,35 @@ class Run:
         """Packed sets, at the engine's speed: attribute `a` is bit `a % 64` of column `a // 64`."""
         with self._pass() as stream:
             yield from stream.flow()
+
+    def to_frame(self) -> "DataFrame":
+        """A row a reduct, and a Boolean column an attribute. A list that the time limit cuts short is an error.
+
+        >>> Problem.from_sets([{"a", "b"}, {"b", "c"}]).reducts().to_frame()
+               a      b      c
+        0  False   True  False
+        1   True  False   True
+        """
+        names = self._subject.data.names
+        held = [sets.empty(sets.words_for(len(names)))]
+        for batch in self.batches():
+            held.append(batch)
+            if self.count * len(names) > tuned.max_frame_cells:
+                advice = Option("limit"), " or ", Option("max_size"), ", or take batches()."
+                raise LimitError(f"The frame would have over {tuned.max_frame_cells:,} cells; pass ", *advice)
+        if self.status == "time limit":
+            raise TimeLimitError("The time limit passed before every reduct was listed; iterate to have those found.")
+        return frame(sets.unpack(np.concatenate(held), len(names)), columns=list(names), copy=False)
+
+    def _shown(self) -> tuple[str, "DataFrame"]:
+        """The first few, from a short pass of their own."""
+        request = replace(self._request, time_limit=tuned.preview_seconds, progress=None, scheduler=None)
+        first = Run(
+            self._subject, request, SHOWN_ROWS if self._limit is None else min(self._limit, SHOWN_ROWS), self._by_size
+        )
+        reducts = list(map(braced, first))
+        headline = counted(len(reducts), "reduct") if first.complete else "The first reducts; iterate for more"
+        return headline, frame({"reduct": reducts})
 
     def write(
         self, destination: Destination, format: str = "text", checkpoint: str | os.PathLike[str] | None = None

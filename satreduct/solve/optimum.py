@@ -3,21 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from satreduct.base import names
 from satreduct.base.files import Destination, write_whole
+from satreduct.base.frames import Tabular, frame
 from satreduct.base.tunables import tuned
-from satreduct.errors import LimitError, TimeLimitError
+from satreduct.errors import InputError, LimitError, TimeLimitError
 from satreduct.hitting.minimum import Bounds
 from satreduct.parallel.state import Status
 from satreduct.solve.listing import Run
 from satreduct.solve.results import plain
 from satreduct.solve.source import Source
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 @dataclass(frozen=True)
-class Minimum:
+class Minimum(Tabular):
     """`size` and `cost` are the first reduct's, or None without one. No reduct costs less than `lower_bound`."""
 
     size: int | None
@@ -48,6 +52,21 @@ class Minimum:
 
     def to_dict(self) -> dict[str, Any]:
         return plain(self) | {"complete": self.complete}
+
+    @property
+    def attributes(self) -> list[str]:
+        """The first reduct as a list, so that `frame[best.attributes]` selects its columns."""
+        if not self.reducts:
+            raise InputError(f"There are no attributes to give: {self.verdict}.")
+        return list(self.reducts[0])
+
+    def to_frame(self) -> "DataFrame":
+        """A row a reduct, and a Boolean column for each attribute that one of them holds."""
+        used = list(dict.fromkeys(name for reduct in self.reducts for name in reduct))
+        return frame([[name in reduct for name in used] for reduct in map(set, self.reducts)], columns=used)
+
+    def _shown(self) -> tuple[str, "DataFrame"]:
+        return self.verdict, frame({"reduct": list(map(names.braced, self.reducts))})
 
     def __str__(self) -> str:
         return "\n".join([*map(names.braced, self.reducts), self.verdict])

@@ -6,7 +6,7 @@ from typing import Any
 
 def plain(result: Any) -> dict[str, Any]:
     """A result's fields as JSON values, with the terms of its problem among them."""
-    fields = {name: json_value(value) for name, value in vars(result).items() if name != "terms"}
+    fields = {name: json_value(value) for name, value in vars(result).items() if name not in ("terms", "_account")}
     return fields | result.terms
 
 

@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -85,12 +84,17 @@ def test_the_bytes_do_not_depend_on_jobs(problem, asking):
     assert len({text(problem, jobs=jobs, **asking) for jobs in (1, 2, 7)}) == 1
 
 
-def test_sat_on_processes(monkeypatch):
-    tuned.change(task_work=0)
-    family = Problem.from_sets(hard_family(Random(0), 30, 30, 7))
-    alone = text(family, engine="sat", jobs=1)
-    assert text(family, engine="sat", jobs=2) == alone
-    assert family.count(engine="sat", jobs=2).count == alone.count(b"\n") > tuned.sat_cube_reducts
+@pytest.mark.parametrize("engine", ["sat", "search"])
+def test_several_jobs_start_a_pool_and_agree_with_one(monkeypatch, engine):
+    tuned.change(task_work=500, sat_cube_reducts=50)
+    opened, pool = [], pools.Hardware.pool
+    monkeypatch.setattr(pools.Hardware, "pool", lambda self, what: (opened.append(what.holds_gil), pool(self, what))[1])
+    family = Problem.from_sets(hard_family(Random(0), 22, 30, 6))
+    alone = text(family, engine=engine, jobs=1)
+    assert not opened
+    assert text(family, engine=engine, jobs=2) == alone
+    assert family.count(engine=engine, jobs=2).count == alone.count(b"\n") > 500
+    assert opened == [engine == "sat"] * 2
 
 
 @pytest.mark.usefixtures("short_tasks")
@@ -199,28 +203,42 @@ def test_stored_checkpoints_still_resume(problem, tmp_path):
 
 
 KILLED = """
-import sys
+import sys, time
 from random import Random
 from asking import hard_family
 from satreduct import Problem
 from satreduct.base.tunables import tuned
-tuned.change(checkpoint_seconds=0.005)
-run = Problem.from_sets(hard_family(Random(0), 42, 70, 9)).reducts(jobs=int(sys.argv[1]))
-run.write("out", checkpoint="state")
+
+jobs, fatal = map(int, sys.argv[1:])
+tuned.change(checkpoint_seconds=0, report_seconds=0, task_work=20_000, batch_bytes=20_000)
+problem, reports = Problem.from_sets(hard_family(Random(0), 32, 50, 7)), []
+
+def hear(progress):
+    reports.append(progress.reducts)
+    time.sleep(0.01)  # for the saver, which keeps to a share of the time
+    if progress.reducts > fatal:
+        print(reports[0], flush=True)
+        time.sleep(60)
+
+problem.reducts(jobs=jobs, engine="search", progress=hear).write("out", checkpoint="state")
 """
 
 
-def test_kills_at_random_moments(tmp_path):
-    expected, random = text(Problem.from_sets(hard_family(Random(0), 42, 70, 9))), Random(0)
-    environment, partial = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, tmp_path / "out.partial"
-    for share in sorted(random.random() for _ in range(5)):
-        arguments = [sys.executable, "-c", KILLED, str(random.randint(1, 3))]
-        with subprocess.Popen(arguments, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL) as child:
-            while child.poll() is None:
-                with suppress(FileNotFoundError):
-                    if partial.stat().st_size > share * len(expected):
-                        child.kill()
-    subprocess.run(arguments, cwd=tmp_path, env=environment, check=True, capture_output=True)
+def test_a_killed_run_resumes_from_its_checkpoint(tmp_path):
+    problem, random = Problem.from_sets(hard_family(Random(0), 32, 50, 7)), Random(0)
+    expected, saved = text(problem, engine="search"), 0
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    for share in (0.3, 0.6, 0.9):
+        arguments = [sys.executable, "-c", KILLED, str(random.randint(1, 3)), str(int(share * expected.count(b"\n")))]
+        with subprocess.Popen(arguments, cwd=tmp_path, env=environment, stdout=subprocess.PIPE) as child:
+            first_report = int(child.stdout.readline())
+            child.kill()
+        assert child.returncode
+        assert not (tmp_path / "out").exists()
+        assert first_report >= saved
+        before, saved = saved, json.loads((tmp_path / "state").read_text())["written"]
+        assert saved > before
+    assert write(problem, tmp_path, engine="search").complete
     assert (tmp_path / "out").read_bytes() == expected
 
 
@@ -287,6 +305,14 @@ def test_estimates(monkeypatch):
     assert Problem.from_sets([[2 * n, 2 * n + 1] for n in range(1100)]).estimate().estimate == 2**1100
 
 
+def test_the_interval_holds_on_most_seeds():
+    tuned.change(probing_work=20_000_000, cheap_search_share=0)
+    family = Problem.from_sets(hard_family(Random(0), 42, 70, 9))
+    true, guesses = family.count().count, [family.estimate(seed=seed) for seed in range(40)]
+    assert all(guess.low < guess.high for guess in guesses)
+    assert sum(guess.low <= true <= guess.high for guess in guesses) >= 35
+
+
 def test_a_cheap_estimate_is_exact(monkeypatch):
     tuned.change(probing_work=1_000_000_000)
     family = Problem.from_sets(hard_family(Random(0), 39, 70, 9))
@@ -320,7 +346,6 @@ def test_two_passes_of_one_run_do_not_disturb_each_other(problem):
     assert [head, *first] == second
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs file locks")
 def test_two_runs_cannot_write_one_file(problem, tmp_path):
     with Target(tmp_path / "out") as first:
         first.write(b"first")

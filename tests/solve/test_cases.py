@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
+import numpy as np
 import pytest
 
 import satreduct
@@ -168,12 +169,23 @@ def test_a_bad_candidate_hides_no_gap(load):
     assert (found.completeness.missing, found.passed) == (("a", "c"), False)
 
 
-def test_a_query_does_not_spoil_the_next(load):
-    def ask(table):
-        return len(list(table.reducts())), len(list(table.reducts())), table.minimum().reducts
+@pytest.mark.parametrize("seed", range(8))
+def test_a_question_does_not_spoil_the_next(seed):
+    tuned.change(small_scan_cells=-1, seed_pairs=1, first_candidates=1)
+    cells = np.random.default_rng(seed).integers(3, size=(40, 10))
 
+    def fresh():
+        return Problem.from_arrays(cells[:, 1:], cells[:, 0])
+
+    def answer(problem, filters):
+        run = problem.reducts(**filters)
+        return list(run), run.engine, problem.count(**filters).sizes, problem.minimum(**filters).reducts, problem.notes
+
+    questions, reused = [{"max_size": 5}, {"max_size": 6, "exclude": "a1"}, {}, {"max_size": 5}], fresh()
     with ThreadPoolExecutor(1) as worker:
-        assert ask(load(T)) == worker.submit(ask, load(T)).result() == (2, 2, [("b",)])
+        answers = [worker.submit(answer, reused, filters).result() for filters in questions]
+    assert answers == [answer(fresh(), filters) for filters in questions]
+    assert answers[0][1] == answers[-1][1] == "learning"
 
 
 def test_a_run_that_is_left_early_is_not_complete(load):
