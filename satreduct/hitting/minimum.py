@@ -20,7 +20,7 @@ from satreduct.base import sets, threads
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
-from satreduct.hitting.engine import Cubes, Filters, Quota, Step
+from satreduct.hitting.engine import Cubes, Engine, Filters, Quota, Step
 from satreduct.hitting.greedy import Greedy
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import Part, whole, without_dominated
@@ -97,14 +97,14 @@ class _Settled(Exception):
     """Unwinds out of the MaxSAT solver."""
 
 
-class _Sweep:
+class Sweep:
     """A search cut into strands, which threads can take."""
 
-    def __init__(self, part: Part) -> None:
-        self.strands: list[Cubes] = [part.root]
+    def __init__(self, root: Cubes) -> None:
+        self.strands = [root]
         self.work = 0
 
-    def advance(self, engine: Search, budget: int, clock: Clock, jobs: int) -> list[int]:
+    def advance(self, engine: Engine, budget: int, clock: Clock, jobs: int) -> list[int]:
         def step(cubes: Cubes) -> Step:
             clock.check()
             return engine.advance(cubes, budget, 1)
@@ -127,7 +127,7 @@ class _Contest:
         self.core = part.forced & ~sets.union(part.clauses)
         self.walker = self.greedy.complete(self.core)
         self.by_size = bounds.by_size
-        self.rising, self.falling = _Sweep(part), _Sweep(part)
+        self.rising, self.falling = Sweep(part.root), Sweep(part.root)
         self.search: Search | None = None
         self.search_work = self.solver_work = self.search_bound = 0
         solver_first = (

@@ -2,15 +2,13 @@
 
 import os
 import signal
-import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from satreduct.base import threads
+from satreduct.base import orphans, threads
 from satreduct.base.clock import on_this_stopwatch
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, needing_extra
@@ -67,7 +65,7 @@ class Hardware:
         """For `sat`, which holds the GIL. Unlike multiprocessing, loky does not run the caller's script again."""
         from loky import ProcessPoolExecutor
 
-        executor = ProcessPoolExecutor(self.jobs, initializer=_adopt, initargs=(enumerator,))
+        executor = ProcessPoolExecutor(self.jobs, initializer=_adopt, initargs=(enumerator, vars(tuned), os.getpid()))
         try:
             yield Pool(partial(executor.submit, _advance_adopted), self.jobs, task_length=2)
         finally:
@@ -123,14 +121,10 @@ def _same(enumerator: Enumerator) -> Enumerator:
 _adopted: list[Enumerator] = []
 
 
-def _adopt(enumerator: Enumerator) -> None:
-    def follow(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
+def _adopt(enumerator: Enumerator, tunables: dict[str, float], parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=follow, args=(os.getppid(),), daemon=True).start()  # and may be killed without a word
+    orphans.die_with(parent)
+    tuned.change(**tunables)
     _adopted.append(enumerator)
 
 

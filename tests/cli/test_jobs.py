@@ -61,7 +61,7 @@ def test_what_blanks_and_bins_do_is_said(run, table_file):
     table = table_file("a,b,d / 1,?,n / 2,0,y / 3,0,n / 4,0,y")
     assert "1 missing cell can tell rows apart" in run("minimum", table)[2]
     assert "missing cell can" not in run("minimum", table, "--missing", "any")[2]
-    assert "do not determine the decision of 2 rows" in run("minimum", table, "--discretize", "quantile:2")[2]
+    assert "2 of 4 rows are outside the positive region" in run("minimum", table, "--discretize", "quantile:2")[2]
 
 
 @pytest.mark.parametrize("costs", ["b: $2.50", "b;2,5 €", "b 2.5 EUR", "name,cost,note / b,2.5,sent out / c,9,"])
