@@ -5,33 +5,23 @@ within each part, for as long as the gain pays for describing the cut. Cuts are 
 cut puts every number on the same side when it is applied again.
 """
 
-import json
 import re
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from math import log2
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from satreduct.base.names import quoted
 from satreduct.base.sets import Integers
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Option
 from satreduct.table import limits
-from satreduct.table.domain import Domain, written
-from satreduct.table.grid import Spelled, narrowed
-from satreduct.table.model import MISSING
-from satreduct.table.notation import FINITE_NUMBER
-from satreduct.table.source import FilePath, read_text, reason
-from satreduct.table.values import Values
+from satreduct.table.domain import MISSING
 
-Cuts = list[Decimal]
 Floats = NDArray[np.float64]
-
-_FORMAT = {"format": "satreduct-cuts", "version": 1}
 
 
 @dataclass(frozen=True)
@@ -40,17 +30,22 @@ class CutRule:
     bins: int  # `mdl` finds its own number, and has nothing to offer a column of two values
 
     @classmethod
-    def parse(cls, text: str) -> "CutRule":
+    def parse(cls, given: object) -> Self:
+        text = str(given)
         if text == "mdl":
             return cls(text, 2)
         if (match := re.fullmatch(r"(quantile|uniform):([0-9]{1,4})", text)) and int(match[2]) >= 2:
             return cls(match[1], int(match[2]))
-        raise InputError(f"--discretize takes mdl, quantile:K or uniform:K with K from 2 to 9999, not {quoted(text)}.")
+        wanted = " takes mdl, quantile:K or uniform:K with K from 2 to 9999"
+        if hasattr(given, "items"):
+            raise InputError(Option("discretize"), wanted, "; give each column's own cut-offs as ", Option("cuts"), ".")
+        raise InputError(Option("discretize"), f"{wanted}, not {quoted(text[:40])}.")
 
-    def cuts(self, numbers: Sequence[str], codes: Integers, decisions: Integers) -> Cuts:
+    def cuts(self, numbers: Sequence[str], codes: Integers, decisions: Integers) -> list[Decimal]:
         """The cuts for a column whose code `c` stands for `numbers[c - 1]`."""
         if self.name == "uniform":
-            return _uniform(numbers, self.bins)
+            used = np.flatnonzero(np.bincount(codes)[1:])
+            return _uniform([numbers[at] for at in (*used[:2], *used[-2:])], self.bins)
         counted = (codes != MISSING) & (decisions != MISSING)
         used, ranks = _ranked(codes[counted])
         if len(used) < 2:
@@ -71,8 +66,8 @@ def _between(low: Decimal, high: Decimal) -> Decimal:
     return middle if low <= middle < high else low
 
 
-def _uniform(numbers: Sequence[str], bins: int) -> Cuts:
-    ends = [number for number in map(Decimal, [*numbers[:2], *numbers[-2:]]) if number.is_finite()]
+def _uniform(outermost: Sequence[str], bins: int) -> list[Decimal]:
+    ends = [number for number in map(Decimal, outermost) if number.is_finite()]
     low, high = min(ends, default=Decimal()), max(ends, default=Decimal())
     return sorted({low + (high - low) * step / bins for step in range(1, bins)} - {high})
 
@@ -121,39 +116,3 @@ def _pays(left: Integers, right: Integers, n_log_n: Floats) -> bool:
     bits, rows, classes = _bits(parts.T, n_log_n), parts.sum(axis=1), np.count_nonzero(parts, axis=1)
     cost = log2(rows[0] - 1) + log2(3 ** int(classes[0]) - 2) - signs @ (classes * bits / rows)
     return bool(signs @ bits > cost)
-
-
-def binned(values: Values, cuts: Cuts) -> Values:
-    """The same spellings, with their bins for values."""
-    numbers = values.domain.numbers
-    last_codes = [bisect_right(numbers, cut, key=Decimal) for cut in cuts]
-    bins = np.where(values.codes == MISSING, MISSING, np.searchsorted(last_codes, values.codes) + 1)
-    domain = replace(Domain.of_bins(tuple(cuts)), preference=values.domain.preference)
-    labels = ["?", *domain.texts]
-    codes = narrowed(bins, len(labels))
-    return replace(values, codes=codes, texts=Spelled(codes, labels.__getitem__), domain=domain)
-
-
-def save_cuts(cuts: Mapping[str, Cuts], path: FilePath) -> None:
-    # Strings, because a JSON reader may round numbers.
-    content = _FORMAT | {"cuts": {name: list(map(written, each)) for name, each in cuts.items()}}
-    try:
-        Path(path).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {quoted(str(path))}: {reason(error)}.") from None
-
-
-def load_cuts(path: FilePath) -> dict[str, Cuts]:
-    text = read_text(path)
-    try:
-        content = json.loads(text, parse_float=str, parse_int=str)
-    except (ValueError, RecursionError):
-        content = None
-    match content:
-        case {"format": "satreduct-cuts", "version": "1", "cuts": dict(cuts)} if all(map(_are_cuts, cuts.values())):
-            return {name: sorted(set(map(Decimal, each))) for name, each in cuts.items()}
-    raise InputError(f"--cuts needs a file of saved cuts in format version 1, which {quoted(str(path))} is not.")
-
-
-def _are_cuts(cuts: object) -> bool:
-    return isinstance(cuts, list) and all(FINITE_NUMBER.fullmatch(str(cut)) for cut in cuts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from math import isfinite
 from typing import Any, Literal, NamedTuple, Self
 
@@ -53,7 +53,7 @@ class Domain:
 
     >>> Domain(["almond", "foul"]).worded("odor", 2)
     'odor = foul'
-    >>> oldpeak = Domain.of_bins((Decimal("1.7"), Decimal("2.4")))
+    >>> oldpeak = Domain.of_bins("oldpeak", (Decimal("1.7"), Decimal("2.4")))
     >>> [oldpeak.worded("oldpeak", code) for code in (1, 2, 3)]
     ['oldpeak <= 1.7', '1.7 < oldpeak <= 2.4', 'oldpeak > 2.4']
     >>> [list(condition) for condition in oldpeak.conditions("oldpeak", 2)]
@@ -69,9 +69,11 @@ class Domain:
     doubt: Message | None = None  # why the sizes of the numbers are unsure, though it is clear which are equal
 
     @classmethod
-    def of_bins(cls, cuts: Cuts) -> Self:
-        ends = ["-inf", *map(written, cuts), "inf"]
-        return cls([f"({ends[at]}..{ends[at + 1]}]" for at in range(len(cuts) + 1)], cuts=cuts)
+    def of_bins(cls, name: str, cuts: Cuts, preference: Preference | None = None) -> Self:
+        """The text of a bin is its condition on the column of this name."""
+        return cls(
+            Spelled(np.arange(1, len(cuts) + 2), partial(_bin_text, name, cuts)), preference=preference, cuts=cuts
+        )
 
     @classmethod
     def counting(cls, most: int) -> Self:
@@ -128,30 +130,34 @@ class Domain:
 
     def conditions(self, name: str, code: int, comparison: Comparison = "=") -> list[Condition]:
         """What a cell meets if its code compares so with this one. A bin gives one condition for each finite end."""
-        if self.parts:
-            raise ValueError("Word each of several decisions by its own domain.")
         if self.cuts is None or code == MISSING:
             return [Condition(name, comparison, self.value(code))]
-        ends = zip((">", "<="), self._ends(code, comparison), strict=True)
+        ends = zip((">", "<="), _ends(self.cuts, code, comparison), strict=True)
         return [Condition(name, operator, _plain(cut)) for operator, cut in ends if cut is not None]
 
     def worded(self, name: str, code: int, comparison: Comparison = "=") -> str:
         """The same as `conditions`, for people. Names and texts are quoted where they could be misread."""
-        name = shown(name)
         if code == MISSING:
-            return f"{name} = ?"
-        if self.cuts is None:
-            text = self.text(code)
-            safe = text if self.numeric else '"?"' if text == "?" else shown(text)
-            return f"{name} {comparison} {safe}"
-        low, high = self._ends(code, comparison)
-        if low is None:
-            return f"any {name}" if high is None else f"{name} <= {written(high)}"
-        return f"{name} > {written(low)}" if high is None else f"{written(low)} < {name} <= {written(high)}"
+            return f"{shown(name)} = ?"
+        if self.cuts is not None:
+            return _bin_text(name, self.cuts, code, comparison)
+        text = self.text(code)
+        safe = text if self.numeric else '"?"' if text == "?" else shown(text)
+        return f"{shown(name)} {comparison} {safe}"
 
-    def _ends(self, code: int, comparison: Comparison) -> tuple[Decimal | None, Decimal | None]:
-        ends = [None, *(self.cuts or ()), None]
-        return None if comparison == "<=" else ends[code - 1], None if comparison == ">=" else ends[code]
+
+def _ends(cuts: Cuts, code: int, comparison: Comparison) -> tuple[Decimal | None, Decimal | None]:
+    """The cuts around a bin, or around it and all bins above or below."""
+    low = cuts[code - 2] if code > 1 and comparison != "<=" else None
+    high = cuts[code - 1] if code <= len(cuts) and comparison != ">=" else None
+    return low, high
+
+
+def _bin_text(name: str, cuts: Cuts, code: int, comparison: Comparison = "=") -> str:
+    name, (low, high) = shown(name), _ends(cuts, code, comparison)
+    if low is None:
+        return f"any {name}" if high is None else f"{name} <= {written(high)}"
+    return f"{name} > {written(low)}" if high is None else f"{written(low)} < {name} <= {written(high)}"
 
 
 def written(number: Decimal) -> str:
@@ -171,7 +177,9 @@ def _plain(number: Decimal) -> Plain:
 def looked_up(lookup: Integers, indices: Integers) -> Integers:
     """`lookup[indices]`. Bytes are translated several times faster than NumPy indexes them."""
     if lookup.dtype == indices.dtype == np.uint8 and len(lookup) <= 256:
-        return np.frombuffer(bytearray(np.ascontiguousarray(indices).data).translate(lookup.tobytes().ljust(256)), np.uint8)
+        return np.frombuffer(
+            bytearray(np.ascontiguousarray(indices).data).translate(lookup.tobytes().ljust(256)), np.uint8
+        )
     return lookup.take(indices)
 
 
@@ -188,12 +196,9 @@ def joined(columns: Sequence[tuple[Domain, Integers]], rows: int) -> tuple[Domai
     parts = tuple((domain, np.insert(codes[whole][firsts], 0, MISSING)) for domain, codes in columns)
     tuples = np.zeros(rows, np.min_scalar_type(len(firsts)))
     tuples[whole] = ranks + 1
-    texts = Spelled(np.arange(1, len(firsts) + 1), _TupleText(parts))
+    texts = Spelled(np.arange(1, len(firsts) + 1), partial(_tuple_text, parts))
     return Domain(texts, parts=parts), tuples
 
 
-class _TupleText(NamedTuple):
-    parts: tuple[tuple[Domain, Integers], ...]
-
-    def __call__(self, code: int) -> str:
-        return ", ".join(domain.text(codes[code]) for domain, codes in self.parts)
+def _tuple_text(parts: tuple[tuple[Domain, Integers], ...], code: int) -> str:
+    return ", ".join(domain.text(codes[code]) for domain, codes in parts)

@@ -1,39 +1,58 @@
 """What loading gives: the data, an account of how it was read, and the way back to its cells."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from satreduct.base import sets
+from satreduct.base.files import Destination
 from satreduct.base.names import braced, unknown
 from satreduct.base.sets import Integers
-from satreduct.errors import InputError
-from satreduct.table.cells import csv_cell, csv_line
-from satreduct.table.discretize import Cuts, save_cuts
-from satreduct.table.model import SetFamily, Table
-from satreduct.table.notation import FINITE_NUMBER
-from satreduct.table.source import FilePath
+from satreduct.errors import InputError, Message, Option
+from satreduct.table.binning import Binning
+from satreduct.table.cuts import save_cuts
+from satreduct.table.domain import Cuts
+from satreduct.table.model import MissingRule, SetFamily, Table
+from satreduct.table.options import ReadOptions
+from satreduct.table.reduced import SourceColumn, csv_blocks
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PREVIEW_ROWS = 5
-_CELLS_A_BLOCK = 1 << 18
 
 
-@dataclass(frozen=True, eq=False)
-class SourceColumn:
-    indices: Integers  # one a row, into both lists of texts
-    texts: Sequence[str]
-    bins: Sequence[str]  # the same as `texts` unless the column was binned
+class PandasSource(NamedTuple):
+    """The frame that was read. Results give back its own index, column labels and types."""
+
+    frame: Any
+    positions: Mapping[str, int]  # of its columns, by our names
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Loaded:
-    data: Table | SetFamily
+    data: Table | SetFamily  # with every row, and binned
     facts: dict[str, Any]  # all that was decided, as JSON values
     notes: list[str]  # what the summary of every run should say
-    columns: Mapping[str, SourceColumn] = field(default_factory=dict, repr=False)  # those in use, in source order
-    cuts: Mapping[str, Cuts] = field(default_factory=dict, repr=False)
+    columns: Mapping[str, SourceColumn] = field(default_factory=dict)  # in use or row labels, in source order
+    cuts: Mapping[str, Cuts] = field(default_factory=dict)
+    unbinned: Table | None = None
+    binning: Binning = field(default_factory=Binning)  # how `data` came from `unbinned`
+    options: ReadOptions = field(default_factory=ReadOptions)
+    label_names: tuple[str, ...] = ()  # of the columns that were set aside as row labels
+    doubtful_mark: Message | None = None  # about a value that may mean missing
+    doubtful_text: Message | None = None  # about text that keeps a column from being numeric
+    pandas_source: PandasSource | None = None
+
+    def under(self, missing: MissingRule, *, measured: bool = False) -> Table | SetFamily:
+        """The data that count, unless a doubt matters. `measured` says that a relation needs the sizes of numbers."""
+        if self.doubtful_mark and missing != "value":
+            raise InputError(self.doubtful_mark)
+        if self.doubtful_text and measured:
+            raise InputError(self.doubtful_text)
+        return self.data.under(missing) if isinstance(self.data, Table) else self.data
 
     def preview(self) -> list[list[str]]:
         """A header and the first rows."""
@@ -43,36 +62,56 @@ class Loaded:
         cells = ([each.texts[at] for at in each.indices[:_PREVIEW_ROWS].tolist()] for each in self.columns.values())
         return [list(self.columns), *map(list, zip(*cells, strict=True))]
 
-    def save_cuts(self, path: FilePath) -> None:
+    def save_cuts(self, destination: Destination) -> None:
         if not self.cuts:
-            raise InputError("No column was binned, so there are no cuts to save; pass --discretize.")
-        save_cuts(self.cuts, path)
+            raise InputError("No column was binned, so there are no cuts to save; pass ", Option("discretize"), ".")
+        save_cuts(self.cuts, destination)
 
-    def reduced_csv(self, keep: Sequence[str], bins: bool = False) -> Iterator[bytes]:
-        """The kept conditions in column order and then the decision, as blocks of UTF-8."""
+    def reduced_csv(self, keep: Iterable[str], bins: bool = False) -> Iterator[bytes]:
+        """The kept conditions or row labels in column order and then the decision, as blocks of UTF-8."""
+        return csv_blocks(self._kept(keep), bins)
+
+    def reduced_frame(self, keep: Iterable[str] | None = None, bins: bool = False) -> "pd.DataFrame":
+        """The same columns, or with None all conditions, in a frame that has the source's index or row labels."""
+        import pandas as pd
+
+        frame, positions = self.pandas_source or (None, {})
+        labels, cells = [], []
+        for column in self._kept(self.data.names if keep is None else keep):
+            at = positions.get(column.name)
+            labels.append(column.name if at is None else frame.columns[at])
+            as_given = at is not None and not (bins and column.cuts is not None)
+            cells.append(frame.iloc[:, at].array if as_given else column.for_pandas(bins))
+        return pd.DataFrame(dict(enumerate(cells))).set_axis(labels, axis=1).set_axis(self._index())
+
+    def mask(self, row_numbers: Integers) -> Any:
+        """Which of the source's rows have these numbers: a Series for a pandas source, and else an array."""
+        flags = np.zeros(self._table("rows").rows, np.bool_)
+        flags[np.asarray(row_numbers, np.intp) - 1] = True
+        if not self.pandas_source:
+            return flags
+        import pandas as pd
+
+        return pd.Series(flags, self.pandas_source.frame.index)
+
+    def _index(self) -> Any:
+        import pandas as pd
+
+        table = self._table("rows")
+        if self.pandas_source:
+            return self.pandas_source.frame.index
+        return pd.RangeIndex(table.rows) if table.row_labels is None else pd.Index(list(table.row_labels))
+
+    def _table(self, wanted: str) -> Table:
         if isinstance(self.data, SetFamily):
-            raise InputError("A set family has no columns for --keep to write.")
-        kept = set(keep)
-        if strangers := kept.difference(self.data.names):
-            raise unknown(min(strangers), self.data.names)
-        names = [*filter(kept.__contains__, self.data.names), *self.data.decision_names]
-        if not names:
-            raise InputError("--keep names no column, and there is no decision to write.")
-        return _csv_blocks({name: self.columns[name] for name in names}, bins, self.data.rows)
+            raise InputError(f"A set family has no {wanted}.")
+        return self.data
 
-
-def _csv_blocks(columns: Mapping[str, SourceColumn], bins: bool, rows: int) -> Iterator[bytes]:
-    yield csv_line(columns).encode(errors="replace")
-    endings = [","] * (len(columns) - 1) + ["\n"]
-    written = [
-        (np.array([_written(text) + ending for text in (each.bins if bins else each.texts)], object), each.indices)
-        for each, ending in zip(columns.values(), endings, strict=True)
-    ]
-    step = max(1, _CELLS_A_BLOCK // len(columns))
-    for start in range(0, rows, step):
-        block = np.column_stack([cells[indices[start : start + step]] for cells, indices in written])
-        yield "".join(block.ravel().tolist()).encode(errors="replace")
-
-
-def _written(text: str) -> str:
-    return text if FINITE_NUMBER.fullmatch(text) else csv_cell(text)
+    def _kept(self, keep: Iterable[str]) -> list[SourceColumn]:
+        table, kept = self._table("columns to keep"), set(keep)
+        if strangers := kept.difference(self.columns):
+            raise unknown(min(strangers), table.names)
+        names = [name for name in self.columns if name in kept and name not in table.decision_names]
+        if not names and not table.decision_names:
+            raise InputError(Option("keep"), " names no column, and there is no decision.")
+        return [self.columns[name] for name in (*names, *table.decision_names)]

@@ -32,6 +32,7 @@ class Table:
     domains: tuple[Domain, ...] = ()  # one an attribute. By default each code stands for itself, as a number.
     decision_domain: Domain = _UNSTATED  # the same
     row_labels: Picked | None = None  # one a row, if the source names its rows
+    hidden_gaps: Flags | None = None  # the rows with a missing cell in a column of one bin, whose code does not show it
 
     def __post_init__(self) -> None:
         if not self.domains:
@@ -83,6 +84,7 @@ class Table:
             row_numbers=self.row_numbers[rows],
             lines=None if self.lines is None else self.lines[rows],
             row_labels=None if self.row_labels is None else self.row_labels[rows],
+            hidden_gaps=None if self.hidden_gaps is None else self.hidden_gaps[rows],
         )
 
     def select(self, rows: Flags) -> Self:
@@ -95,6 +97,8 @@ class Table:
         counted = self.decisions != MISSING
         if missing == "drop":
             counted &= (self.codes[self.incomplete] != MISSING).all(axis=0)
+            if self.hidden_gaps is not None:
+                counted &= ~self.hidden_gaps
         return self.select(counted)
 
 

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -34,6 +36,9 @@ NO_NUMBER = frozenset(
     | {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"}
 )
 
+_ONE_OR_TWO = Message(
+    "which may be one value or two; pass ", Option("spellings", "merge"), " or ", Option("spellings", "distinct")
+)
 _PADDING = re.compile(r"(?<![^+-])(?<![eE][+-])0+(?=[0-9])")
 
 
@@ -46,7 +51,7 @@ class Values:
     domain: Domain
     words_missing: Sequence[str] = ()  # those of NO_NUMBER that were read as missing
     decimal_comma: bool = False
-    stray: str | None = None  # the one word that keeps a column of many numbers from being numeric
+    stray: str | None = None  # the first of a few words that keep a column of many numbers from being numeric
 
     @property
     def count(self) -> int:
@@ -69,11 +74,56 @@ class Interpreter:
             return _as_declared(_typed(column.spellings.array), column.spellings, heading)
         key = (heading.kind, heading.domain, *column.spellings) if len(column.spellings) < 10 else at
         if key not in self._known:
-            try:
+            with self._explaining(at):
                 self._known[key] = self._interpret(at)
-            except Doubt as doubt:
-                raise InputError(self._explained(doubt, at)) from None
         return _as_declared(self._known[key], column.spellings, heading)
+
+    def numbers(self, at: int) -> Values:
+        """The column as numbers, whatever else it holds. Other text gets the domain's code `unseen`."""
+        spellings = self.grid.columns[at].spellings
+        if isinstance(spellings, Spelled) and not self.options.na:
+            return _typed(spellings.array)
+        present = [text for text in self._present(spellings) if text not in NO_NUMBER]
+        with self._explaining(at):
+            plain, doubt = self._numbers(present, at)
+        numbers = list(filter(None, plain))
+        codes, firsts = _number_codes(numbers)
+        domain = Domain(Picked(numbers, firsts), Picked(numbers, firsts), doubt=doubt)
+        ranks = iter(codes)
+        codes = [next(ranks) if number else domain.unseen for number in plain]
+        return Values(*_spread(spellings, present, codes, present), domain)
+
+    def codes_among(self, at: int, domain: Domain) -> Integers:
+        """The code of each spelling in another table's domain of texts."""
+        spellings = self.grid.columns[at].spellings
+        present = self._present(spellings)
+        known = dict(zip(domain.texts, count(1)))
+        if strangers := [text for text in present if text not in known]:
+            with self._explaining(at):
+                known |= self._respelled(strangers, known)
+        return _spread(spellings, present, [known.get(text, domain.unseen) for text in present], present)[0]
+
+    def _respelled(self, strangers: list[str], known: dict[str, int]) -> dict[str, int]:
+        """The codes of those strangers that are known values in another spelling."""
+        texts = [*known, *strangers]
+        dates = read_dates(texts, self.options.dates)
+        numbers = read_numbers(texts, self.options.decimal, lambda: self._table_mark, ordered=False)
+        keys = [date or _loosely(text, number) for text, date, number in zip(texts, dates, numbers, strict=True)]
+        firsts = dict(zip(reversed(keys[: len(known)]), reversed(known), strict=True))
+        codes = {}
+        for text, key in zip(strangers, keys[len(known) :], strict=True):
+            if key in firsts and isinstance(key, str) and self.options.spellings is None:
+                raise Doubt([text], Message(f"and the table has {quoted(firsts[key])}, ", _ONE_OR_TWO))
+            if key in firsts and (self.options.spellings != "distinct" or isinstance(key, datetime)):
+                codes[text] = known[firsts[key]]
+        return codes
+
+    @contextmanager
+    def _explaining(self, at: int) -> Iterator[None]:
+        try:
+            yield
+        except Doubt as doubt:
+            raise InputError(self._explained(doubt, at)) from None
 
     def _explained(self, doubt: Doubt, at: int) -> Message:
         column, name = self.grid.columns[at], self.grid.headings[at].name
@@ -161,13 +211,19 @@ class Interpreter:
         first: dict[Hashable, str] = {}
         texts = [first.setdefault(key, text) for key, text in zip(keys, present, strict=True)]
         words = [text for text, number in numbers.items() if number is None]
-        return _coded(spellings, present, keys, texts, words[0] if len(words) == 1 and len(numbers) > 5 else None)
+        few_words = (len(words) == 1 and len(numbers) > 5) or 0 < 10 * len(words) <= len(numbers)
+        return _coded(spellings, present, keys, texts, words[0] if few_words else None)
 
 
 def all_numbers(texts: Sequence[str]) -> bool:
     """Whether there is a number among the texts, and nothing else but words for a missing one."""
     numbers = [text for text in texts if text not in NO_NUMBER]
     return bool(numbers) and all(PLAIN_NUMBER.fullmatch(text) or number_readings(text) for text in numbers)
+
+
+def as_spelled(spellings: Sequence[str]) -> Values:
+    """Each spelling is a value, as those of row labels are."""
+    return Values(np.arange(1, len(spellings) + 1), spellings, Domain(spellings))
 
 
 def _typed(array: NDArray[Any]) -> Values:
@@ -246,9 +302,7 @@ def _refuse_clash(texts: Sequence[str], strict: Sequence[Hashable], loose: Seque
     firsts: dict[Hashable, int] = {}
     for at, key in enumerate(loose):
         if strict[first := firsts.setdefault(key, at)] != strict[at]:
-            merge, distinct = Option("spellings", "merge"), Option("spellings", "distinct")
-            advice = Message("which may be one value or two; pass ", merge, " or ", distinct)
-            raise Doubt([texts[first], texts[at]], advice)
+            raise Doubt([texts[first], texts[at]], _ONE_OR_TWO)
 
 
 def _coded(

@@ -39,7 +39,7 @@ def test_mdl_against_the_paper(seed):
     chance = random.Random(seed)
     numbers = [chance.randrange(30) for _ in range(chance.randint(10, 120))]
     labels = [int(number / 8 + chance.gauss(0, seed / 40)) % 3 for number in numbers]
-    loaded = from_arrays([[number] for number in numbers], labels, ["x"], ReadOptions(discretize="mdl"))
+    loaded = from_arrays([[number] for number in numbers], labels, ["x"], ReadOptions(discretize="mdl", max_categories=0))
     assert loaded.facts["cuts"] == {"x": naive_mdl(sorted(zip(numbers, labels, strict=True)))}
 
 
@@ -51,7 +51,7 @@ def test_only_numbers_with_more_values_than_bins_are_cut(read, pattern, method, 
     loaded = read(TABLE, discretize=method)
     assert loaded.facts["cuts"] == {"x": cuts}
     assert pattern(loaded) == pattern(read(TABLE)) | {"x": bins}
-    assert loaded.notes[-1].startswith(f"Cuts: x at {cuts[0]}")
+    assert loaded.notes[-1].startswith(f"Bins: x <= {cuts[0]}, ")
 
 
 def test_named_columns_and_the_decision(read, pattern):
@@ -72,16 +72,16 @@ def test_saved_cuts_apply_to_a_second_table(read, pattern, tmp_path):
     second = read("k,x,d / 0,-7,n / 0,2.5,n / 0,2.51,y / 0,99,y", cuts=tmp_path / "cuts.json")
     assert pattern(second)["x"] == "aabc"
     assert b"".join(second.reduced_csv(["x"])) == b"x,d\n-7,n\n2.5,n\n2.51,y\n99,y\n"
-    assert b"".join(second.reduced_csv(["x"], bins=True)).split()[2:4] == [b"(-inf..2.5],n", b"(2.5..4.5],y"]
+    assert b"".join(second.reduced_csv(["x"], bins=True)).splitlines()[2:4] == [b"x <= 2.5,n", b"2.5 < x <= 4.5,y"]
     for table, message in (("k,d / 0,n", "this table lacks"), ("x,d / low,n", "not numeric")):
         with pytest.raises(InputError, match=message):
             read(table, cuts=tmp_path / "cuts.json")
 
 
-@pytest.mark.parametrize("cuts", ['"x"', '{"x": ["one"]}', '{"x": [true]}', '{"x": [NaN]}', '{"x": 1}', "{"])
+@pytest.mark.parametrize("cuts", ['"x"', '{"x": ["one"]}', '{"x": [true]}', '{"x": [NaN]}', '{"x": [[1]]}', "{"])
 def test_damaged_cuts(read, tmp_path, cuts):
     (tmp_path / "cuts.json").write_text(f'{{"format": "satreduct-cuts", "version": 1, "cuts": {cuts}}}')
-    with pytest.raises(InputError, match="format version 1"):
+    with pytest.raises(InputError, match=r"format version 1|finite numbers"):
         read(TABLE, cuts=tmp_path / "cuts.json")
 
 
@@ -92,8 +92,11 @@ def test_damaged_cuts(read, tmp_path, cuts):
         ({"discretize": "uniform:1"}, "from 2"),
         ({"discretize": "mdl", "keys": True}, "needs a decision"),
         ({"discretize": "mdl", "discretize_columns": ["w"]}, "not numeric"),
-        ({"discretize_columns": ["x"]}, "needs --discretize"),
-        ({"discretize": "mdl", "cuts": "file"}, "only one"),
+        ({"discretize_columns": ["x"]}, "needs discretize"),
+        ({"discretize": "mdl", "discretize_columns": "x", "cuts": {"x": 1}}, "both cuts and discretize_columns"),
+        ({"discretize": "mdl", "discretize_columns": "x", "decision": "x"}, "cannot bin the decision"),
+        ({"discretize": {"x": [1]}}, "own cut-offs as cuts"),
+        ({"cuts": {"X": 1}}, 'did you mean "x"'),
     ],
 )
 def test_refusals(read, options, message):

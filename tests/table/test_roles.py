@@ -39,7 +39,7 @@ def test_keys_count_every_row(read):
         ({"decision": ["D"]}, 'did you mean "d"'),
         ({"ignore": [5]}, "numbered from 1 to 4"),
         ({"ignore": [0]}, "numbered from 1 to 4"),
-        ({"decision": ["d"], "ignore": ["d"]}, "both --decision and --ignore"),
+        ({"decision": ["d"], "ignore": ["d"]}, "both decision and ignore"),
         ({"ignore": ["a", "1", "c"]}, "No condition column"),
     ],
 )

@@ -107,5 +107,5 @@ def test_notes_stay_short_on_wide_tables(read):
 
 def test_codes_are_as_narrow_as_they_can_be(read):
     for count, size in ((255, 1), (256, 2)):
-        codes = read("a,d\n?,n\n" + "".join(f"{at},y\n" for at in range(count))).data.codes
+        codes = read("a,d\n?,n\n" + "".join(f"{at},y\n" for at in range(count)), use="a").data.codes
         assert (codes.itemsize, codes[0].tolist()) == (size, list(range(count + 1)))

@@ -1,0 +1,121 @@
+"""Binning, a step from one table to another: `binned(table, binning.cuts(table))`.
+
+Cuts that were found on some rows can be applied to others, as when each fold of a cross-validation finds its own.
+"""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+import numpy as np
+
+from satreduct.base.sets import Integers
+from satreduct.errors import InputError, Option
+from satreduct.table.discretize import CutRule
+from satreduct.table.domain import MISSING, Cuts, Domain, joined, looked_up
+from satreduct.table.grid import narrowed
+from satreduct.table.model import Table
+
+_FEW_CODES = 20
+
+
+@dataclass(frozen=True)
+class Binning:
+    """Which columns are binned, and how. It is false if none can be."""
+
+    given: Mapping[str, Cuts | None] = field(default_factory=dict)  # None leaves a column as it is
+    rule: CutRule | None = None  # finds the cuts of the other columns
+    only: frozenset[str] = frozenset()  # the columns for the rule; if none, every numeric condition that needs it
+    max_categories: int | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.rule or self.given)
+
+    def cuts(self, table: Table) -> dict[str, Cuts]:
+        """The cuts for an unbinned table, from its rows alone, in column order."""
+        given = {name: cuts for name, cuts in self.given.items() if cuts is not None}
+        if self.rule is None:
+            return given
+        decisions = table.decision_parts(table.decisions)
+        classes = _binned_decision(table, given)[1]
+        found: dict[str, Cuts | None] = {}
+        for name, domain, codes in [*zip(table.names, table.domains, table.codes, strict=True), *decisions]:
+            if name in self.given:
+                found[name] = self.given[name]
+            elif name in self.only:
+                found[name] = self._cuts_by(self.rule, table, domain, codes, classes)
+            elif domain.numeric and not self.only and name not in table.decision_names:
+                found[name] = self._cuts_if_needed(self.rule, table, domain, codes, classes)
+        return {name: cuts for name, cuts in found.items() if cuts is not None}
+
+    def _cuts_if_needed(
+        self, rule: CutRule, table: Table, domain: Domain, codes: Integers, classes: Integers
+    ) -> Cuts | None:
+        if domain.count <= rule.bins:
+            return None
+        used = np.flatnonzero(np.bincount(codes)[1:]) + 1
+        few = _FEW_CODES if self.max_categories is None else self.max_categories
+        like_codes = len(used) <= few and all(float(domain.numbers[code - 1]).is_integer() for code in used)
+        if len(used) <= rule.bins or (like_codes and self.max_categories is not None):
+            return None
+        cuts = self._cuts_by(rule, table, domain, codes, classes)
+        # MDL weighs one column at a time, so it finds no cut among codes that matter only together with others.
+        return None if like_codes and not cuts else cuts
+
+    @staticmethod
+    def _cuts_by(rule: CutRule, table: Table, domain: Domain, codes: Integers, classes: Integers) -> Cuts:
+        if rule.name == "mdl" and not table.decision_names:
+            raise InputError(Option("discretize", "mdl"), " needs a decision; use quantile:K or uniform:K.")
+        return tuple(rule.cuts(domain.numbers, codes, classes))
+
+
+def binned(table: Table, cuts: Mapping[str, Cuts]) -> Table:
+    """The table with bins for the values of these columns. A column in one bin tells no rows apart."""
+    if not cuts:
+        return table
+    domains = [
+        _bins(name, domain, cuts[name]) if name in cuts else domain
+        for name, domain in zip(table.names, table.domains, strict=True)
+    ]
+    codes = np.empty(table.codes.shape, np.min_scalar_type(max(domain.unseen for domain in domains)))
+    hidden_gaps = table.hidden_gaps
+    for at, (name, column) in enumerate(zip(table.names, table.codes, strict=True)):
+        if name not in cuts:
+            codes[at] = column
+        elif cuts[name]:
+            codes[at] = looked_up(bin_codes(table.domains[at], cuts[name]), column)
+        else:
+            codes[at] = 1
+            if table.incomplete[at]:
+                hidden_gaps = (column == MISSING) | (False if hidden_gaps is None else hidden_gaps)
+    decision_domain, decisions = _binned_decision(table, cuts)
+    return replace(
+        table,
+        codes=codes,
+        domains=tuple(domains),
+        decisions=decisions,
+        decision_domain=decision_domain,
+        hidden_gaps=hidden_gaps,
+    )
+
+
+def bin_codes(domain: Domain, cuts: Cuts) -> Integers:
+    """The bin of each code, `MISSING` included."""
+    last_codes = [bisect_right(domain.numbers, cut, key=Decimal) for cut in cuts]
+    sizes = np.diff([-1, 0, *last_codes, domain.count])
+    return np.repeat(narrowed(np.arange(len(sizes)), len(sizes)), sizes)
+
+
+def _bins(name: str, domain: Domain, cuts: Cuts) -> Domain:
+    return Domain.of_bins(name, cuts, domain.preference)
+
+
+def _binned_decision(table: Table, cuts: Mapping[str, Cuts]) -> tuple[Domain, Integers]:
+    if not any(name in cuts for name in table.decision_names):
+        return table.decision_domain, table.decisions
+    parts = [
+        (_bins(name, domain, cuts[name]), bin_codes(domain, cuts[name])[codes]) if name in cuts else (domain, codes)
+        for name, domain, codes in table.decision_parts(table.decisions)
+    ]
+    return joined(parts, table.rows)
