@@ -92,8 +92,19 @@ class Column:
         indices = numbered(cells, numbers)
         return cls(list(map(spell, numbers)), indices)
 
+    @classmethod
+    def of_numbers(cls, numbers: NDArray[Any], spell: Callable[[Any], str]) -> Self:
+        distinct, indices = np.unique(numbers, return_inverse=True)
+        return cls(Spelled(distinct, spell), narrowed(indices, len(distinct)))
+
     def cell(self, row: int) -> str:
         return self.spellings[self.indices[row]]
+
+    def cells(self) -> list[str]:
+        return list(map(list(self.spellings).__getitem__, self.indices.tolist()))
+
+    def respelled(self, spell: Callable[[str], str]) -> Self:
+        return replace(self, spellings=list(map(spell, self.spellings)))
 
     def holds(self, spelling: str) -> Flags:
         return np.array([each == spelling for each in self.spellings], np.bool_)[self.indices]
@@ -151,6 +162,9 @@ class Grid:
             return self
         columns = [Column.using(column.spellings, column.indices[~empty]) for column in self.columns]
         return replace(self, columns=columns, lines=None if self.lines is None else self.lines[~empty])
+
+
+Row = tuple[int, Sequence[str]]  # a line number and tidy cells, not all empty
 
 
 def default_names(columns: int) -> list[str]:

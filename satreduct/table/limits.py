@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from satreduct.errors import LimitError
+from satreduct.errors import LimitError, Message, Option
 
 
 class Limit(NamedTuple):
@@ -12,7 +12,7 @@ class Limit(NamedTuple):
 
     def check(self, amount: int) -> None:
         if amount > self.most:
-            raise LimitError(f"The input has more than {self.most:,} {self.unit}; {self.advice}.")
+            raise LimitError(f"The input has more than {self.most:,} {self.unit}; ", self.advice, ".")
 
 
 _SHRINK = "read a sample of the rows, or fewer columns"
@@ -26,7 +26,9 @@ SPELLINGS = Limit(20_000_000, "distinct values over all columns", "round or remo
 WORKBOOK_BYTES = Limit(1 << 29, "bytes in a workbook when unpacked", _AS_CSV)
 SHEET_CELLS = Limit(10_000_000, "cells in a sheet, empty ones included", _AS_CSV)
 FAMILY_BYTES = Limit(1 << 30, "bytes of sets at one bit a set and element", "split the family into its components")
-CLASS_COUNTS = Limit(25_000_000, "pairs of a number and a decision to weigh for mdl", "use --discretize quantile:K")
+CLASS_COUNTS = Limit(
+    25_000_000, "pairs of a number and a decision to weigh for mdl", Message("use ", Option("discretize", "quantile:K"))
+)
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -13,6 +13,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import TypeVar
 
+from satreduct.errors import Message, Option
+
 Value = TypeVar("Value", bound=Hashable)
 
 # What both `float` and `Decimal` read. A longer exponent is more likely part of an identifier.
@@ -140,7 +142,8 @@ def read_numbers(
     else:
         matters = point != comma or (ordered and all(readings))
     if matters:
-        raise Doubt(doubtful, 'whose mark may be decimal or for thousands; pass --decimal "." or --decimal ","')
+        choice = Message(Option("decimal", "."), " or ", Option("decimal", ","))
+        raise Doubt(doubtful, Message("whose mark may be decimal or for thousands; pass ", choice))
     return _under(".", readings)
 
 
@@ -150,5 +153,6 @@ def read_dates(texts: Sequence[str], order: str | None) -> list[datetime | None]
         return _under(order, readings)
     doubtful, dates = _doubtful(texts, readings), _under("dmy", readings)
     if doubtful and _equalities(texts, dates) != _equalities(texts, _under("mdy", readings)):
-        raise Doubt(doubtful, "whose day may come first or second; pass --dates dmy or --dates mdy")
+        choice = Message(Option("dates", "dmy"), " or ", Option("dates", "mdy"))
+        raise Doubt(doubtful, Message("whose day may come first or second; pass ", choice))
     return dates

@@ -1,90 +1,119 @@
-"""Reads a price list: a name and a number on each line of a text file, or in each row of a workbook's sheet."""
+"""A price list: the name of an attribute and its cost in each row."""
 
-import logging
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
 
-from satreduct.base import names
-from satreduct.errors import InputError
-from satreduct.table.formats import WORKBOOK_MAGIC
-from satreduct.table.grid import tidy
-from satreduct.table.source import FilePath, as_utf8, read_bytes
+from satreduct.base.names import listed, quoted, unknown
+from satreduct.errors import InputError, Option
+from satreduct.table.formats.dialect import BLANKS
+from satreduct.table.formats.listings import Listing, about, read_listings
+from satreduct.table.grid import Row
+from satreduct.table.notation import number_readings, proven
+from satreduct.table.source import FilePath
 
-_CURRENCY = "(?:[$€£¥₹]|USD|EUR|GBP|CHF|PLN|CNY|JPY|INR)"
-# Remarks may follow in cells of their own, but no second number, which could be the cost as well.
-_ENTRY = rf"""(?P<name>.+?) \s* (?:%s) (?P<before>{_CURRENCY}?) [ ]? (?P<cost>%s) [ ]? (?P<after>{_CURRENCY}?) "?
-    (?: [ ]* [,;\t] [ ]* (?: "? (?!{_CURRENCY}[ ]?\d) [^\W\d] (?: [^,;\t] | ,[ ] )* )? )*+"""
-_POINT = re.compile(_ENTRY % (r'[,;:=|\s] \s* "?', r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"), re.VERBOSE)
-# A decimal comma is taken only where a comma is not the separator.
-_COMMA = re.compile(_ENTRY % (r'[;:=|\s] \s* "? | ,\s*"', r"\d+,\d+"), re.VERBOSE)
+_CURRENCY = re.compile("[$€£¥₹]|USD|EUR|GBP|CHF|PLN|CNY|JPY|INR")
+_COST_NAME = re.compile(r"(?:cost|price)s?\b.*", re.IGNORECASE)
 
 
-def read_costs(path: FilePath, attributes: Sequence[str], aside: Collection[str] = ()) -> dict[str, str]:
-    """The costs of `attributes`. The list may also price the columns that were set `aside`."""
-    known, data = dict.fromkeys([*attributes, *aside]), read_bytes(path)
-    lines = _sheet(data, known) if data.startswith(WORKBOOK_MAGIC) else as_utf8(data)[0].decode().splitlines()
-    costs = _costs(list(map(tidy, lines)), known)
-    if unpriced := [name for name in attributes if name not in costs]:
-        logging.getLogger("satreduct").warning(f"No cost is given for {names.listed(unpriced)}, so each costs 1.")
+class _Price(NamedTuple):
+    line: int
+    text: str
+    readings: dict[str, str]  # for each decimal mark that it may have
+
+
+def read_costs(
+    path: FilePath, attributes: Sequence[str], aside: Collection[str] = (), default_cost: object = None
+) -> dict[str, str]:
+    """The costs that the file gives of `attributes`: of all, unless there is a default for the caller to fill in.
+
+    The list may also price the columns that were set `aside`.
+    """
+    known = dict.fromkeys([*attributes, *aside])
+    with about("costs"):
+        costs = _numbers(_prices(_best_reading(read_listings(path), known), known))
+    if default_cost is None and (unpriced := [name for name in attributes if name not in costs]):
+        advice = "; add each to the list, or pass "
+        raise InputError(f"No cost is given for {listed(unpriced)}{advice}", Option("default_cost"), ".")
     return {name: costs[name] for name in attributes if name in costs}
 
 
-def _sheet(data: bytes, known: Collection[str]) -> list[str]:
-    """The lines of the one sheet that prices an attribute, so that the table's own workbook will do."""
-    from satreduct.table.formats.workbook import sheets_as_text
-
-    priced = {
-        sheet: lines
-        for sheet, lines in sheets_as_text(data)
-        if any(line.partition("\t")[0] in known and _entry(line, known) for line in lines)
-    }
-    if len(priced) != 1:
-        found = f"the sheets {names.listed(list(priced))} do" if priced else "none does"
-        raise InputError(f"One sheet of the costs must have an attribute and then its cost in each row, but {found}.")
-    return priced.popitem()[1]
+def _readings(cell: str) -> dict[str, str]:
+    return number_readings(_CURRENCY.sub("", cell, count=1).strip())
 
 
-def _costs(lines: Sequence[str], known: Collection[str]) -> dict[str, str]:
-    costs: dict[str, str] = {}
+def _best_reading(listings: Sequence[Listing], known: Collection[str]) -> list[Row]:
+    """The rows under the delimiter that prices the most attributes, or of the one sheet that prices any."""
+
+    def fit(listing: Listing) -> tuple[int, int, int]:
+        rows = [cells for _, cells in _regrouped(listing, listing.sample)]
+        priced = [cells for cells in rows if any(map(_readings, cells[1:]))]
+        # A header that names several attributes is that of the table itself.
+        named = [sum(sum(cell in known for cell in cells) == 1 for cells in each) for each in (priced, rows)]
+        return named[0], named[1], len(priced)
+
+    sheets = [each for each in listings if each.sheet is not None and fit(each)[0] and not _is_table(each, known)]
+    if len(sheets) > 1:
+        raise InputError(f"The sheets {listed([str(each.sheet) for each in sheets])} all price attributes; keep one.")
+    best = max(sheets or listings, key=fit, default=Listing([], list))
+    return _regrouped(best, best.rows())
+
+
+def _is_table(listing: Listing, known: Collection[str]) -> bool:
+    return any(sum(cell in known for cell in cells) > 1 for _, cells in listing.sample)
+
+
+def _regrouped(listing: Listing, rows: Iterable[Row]) -> list[Row]:
+    """Where blanks part the cells, a name may be several words, and a cost is one and its currency."""
+    if listing.delimiter != BLANKS:
+        return list(rows)
+    regrouped: list[Row] = []
+    for line, words in rows:
+        cut = -2 if len(words) > 2 and any(map(_CURRENCY.fullmatch, words[-2:])) else -1
+        regrouped.append((line, [" ".join(words[:cut]), " ".join(words[cut:])] if len(words) > 1 else words))
+    return regrouped
+
+
+def _prices(rows: Sequence[Row], known: Collection[str]) -> dict[str, _Price]:
+    columns = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell in known)
+    at = min(columns, key=lambda column: (-columns[column], column), default=0)
+    rows = [(line, [*cells[at:], "", ""]) for line, cells in rows]
+    start = next((number for number, (_, cells) in enumerate(rows) if cells[0] in known), len(rows))
+    while start and rows[start - 1][1][0] and _readings(rows[start - 1][1][1]):  # a misspelt name is no title
+        start -= 1
+    if start == len(rows):
+        raise InputError("No line has the name of an attribute and then its cost.")
+    header = rows[start - 1][1] if start else ()
+    named = [column for column, name in enumerate(header) if column and _COST_NAME.fullmatch(name)]
+    column = named[0] if len(named) == 1 else 1
+    explained = {0, column, *(number for number, name in enumerate(header) if name and len(named) == 1)}
+    prices: dict[str, _Price] = {}
     currencies = set()
-    for number, line in enumerate(lines, 1):
-        where = f"Line {number} of the costs"
-        name, match = _entry(line, known) or (_unquoted(re.split(r"[,;:=|\t]", line)[0].strip(), known), None)
-        if match is None:
-            if line.strip(",; \t") and (costs or name in known):
-                raise InputError(f"{where}, {names.quoted(line)}, is not a name and one number.")
-        elif name not in known:
-            if costs or not _is_dated_title(line, lines[number:], known):
-                raise InputError(f"{where}: {names.unknown(name, list(known))}")
-        elif name in costs:
-            raise InputError(f"{where} names {names.quoted(name)} a second time.")
-        elif re.fullmatch(r"[1-9]\d{0,2},\d{3}", match["cost"]):
-            raise InputError(f"{where}: {match['cost']} has two readings; write it without the comma.")
-        else:
-            costs[name] = match["cost"]
-            currencies |= {match["before"], match["after"]} - {""}
-    if not costs:
-        raise InputError("The costs file has no line with a name and one number.")
+    for line, cells in rows[start:]:
+        name, cost = cells[0], "".join(cells[column : column + 1])
+        remarks = [cell for number, cell in enumerate(cells) if number not in explained]
+        # A second number could be the cost as well, or its decimals.
+        if not _readings(cost) or any(cell[:1].isdigit() or _readings(cell) for cell in remarks):
+            raise InputError(f"Line {line}, {quoted(', '.join(filter(None, cells)))}, is not a name and one number.")
+        if name not in known:
+            raise InputError(f"Line {line}: ", unknown(name, list(known)).message)
+        if name in prices:
+            raise InputError(f"Line {line} names {quoted(name)} a second time.")
+        prices[name] = _Price(line, cost, _readings(cost))
+        currencies.update(_CURRENCY.findall(cost), filter(_CURRENCY.fullmatch, cells[1:]))
     if len(currencies) > 1:
-        raise InputError(f"The costs mix {' and '.join(sorted(currencies))}; write them all in one currency.")
-    if any("," in cost for cost in costs.values()) and any("." in cost for cost in costs.values()):
-        raise InputError("The costs mix commas and points, so one may mark thousands; write them all one way.")
-    return {name: cost.replace(",", ".") for name, cost in costs.items()}
+        raise InputError(f"The list mixes {' and '.join(sorted(currencies))}; write it in one currency.")
+    return prices
 
 
-def _entry(line: str, known: Collection[str]) -> tuple[str, re.Match[str]] | None:
-    """The reading that names an attribute, or else any."""
-    matches = filter(None, (pattern.fullmatch(line) for pattern in (_COMMA, _POINT)))
-    entries = [(_unquoted(match["name"], known), match) for match in matches]
-    return max(entries, key=lambda entry: entry[0] in known, default=None)
-
-
-def _is_dated_title(line: str, below: Sequence[str], known: Collection[str]) -> bool:
-    """The header below "Prices 2026" tells it from a misspelt name with its cost."""
-    following = next((each for each in below if each.strip(",;")), "")
-    return bool(re.search(r" 20\d\d[,;]*$", line) and following) and not _entry(following, known)
-
-
-def _unquoted(cell: str, known: Collection[str]) -> str:
-    quoted = cell not in known and len(cell) > 1 and cell[0] == cell[-1] == '"'
-    return cell[1:-1].replace('""', '"') if quoted else cell
+def _numbers(prices: dict[str, _Price]) -> dict[str, str]:
+    """The plain spelling of each cost. A mark before three digits may be decimal or for thousands."""
+    commas = any("," in price.text for price in prices.values())
+    mark = proven(price.readings for price in prices.values()) if commas else "."
+    for line, text, readings in prices.values():
+        doubtful = len(set(map(Decimal, readings.values()))) > 1
+        if doubtful and (mark is None or (mark == "," and "." in text)):
+            raise InputError(f"Line {line}: {quoted(text)} has two readings; write it with no mark for thousands.")
+    return {name: price.readings.get(mark or ".") or min(price.readings.values()) for name, price in prices.items()}

@@ -5,22 +5,30 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satreduct.base.names import quoted
-from satreduct.errors import InputError
+from satreduct.base.names import listed, quoted
+from satreduct.errors import InputError, Option, SatreductError
 from satreduct.table import limits
 
 FilePath = str | os.PathLike[str]
 
 NEWLINE = ord("\n")
-_GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGIC = b"PK\x03\x04"
+
+_PACKED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY&SY)|(?P<xz>\xfd7zXZ\0)")
+_WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _PIECE = 1 << 27
+
+
+class Content(NamedTuple):
+    data: bytes
+    name: str  # of the file as it is once unpacked
 
 
 def read_text(path: FilePath) -> str:
@@ -29,15 +37,25 @@ def read_text(path: FilePath) -> str:
 
 
 def read_bytes(path: FilePath) -> bytes:
+    return read_content(path).data
+
+
+def read_content(path: FilePath) -> Content:
+    name = os.fspath(path)
     try:
         if path == "-":
             data = _read_within_limit(sys.stdin.buffer, 0)
         else:
             with open(path, "rb") as file:
                 data = _read_within_limit(file, os.fstat(file.fileno()).st_size)
-        return _gunzip(data) if data.startswith(_GZIP_MAGIC) else data
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {quoted(os.fspath(path))}: {reason(error)}.") from None
+        if packed := _PACKED.match(data):
+            unpacked = _unpacked(lambda: _stream(data, str(packed.lastgroup)))
+            return Content(unpacked, re.sub(r"(?i)\.(gz|bz2|xz)$", "", name))
+        return _unzipped(data, name) if data.startswith(ZIP_MAGIC) else Content(data, name)
+    except (SatreductError, MemoryError):
+        raise
+    except Exception as error:  # each way of packing has errors of its own
+        raise InputError(f"Cannot read {quoted(name)}: {reason(error)}.") from None
 
 
 def reason(error: BaseException) -> str:
@@ -46,7 +64,7 @@ def reason(error: BaseException) -> str:
     return quoted(text.partition("\n")[0][:200])[1:-1].rstrip(". ")
 
 
-def _read_within_limit(file: BinaryIO, size: int) -> bytes:
+def _read_within_limit(file: IO[bytes], size: int) -> bytes:
     limits.BYTES.check(size)
     pieces, total = [], 0
     while piece := file.read(max(size - total, 1 << 16)):  # a pipe has no size
@@ -56,17 +74,41 @@ def _read_within_limit(file: BinaryIO, size: int) -> bytes:
     return b"".join(pieces)
 
 
-def _gunzip(packed: bytes) -> bytes:
-    """Whatever is longer than one piece is measured before it is kept, so a refusal takes little memory."""
+def _stream(packed: bytes, method: str) -> IO[bytes]:
+    if method == "xz":
+        import lzma
+
+        return lzma.open(io.BytesIO(packed))
     import pyarrow as pa
 
-    stream = pa.input_stream(pa.py_buffer(packed), "gzip")
+    return pa.input_stream(pa.py_buffer(packed), method)
+
+
+def _unpacked(opened: Callable[[], IO[bytes]]) -> bytes:
+    """Whatever is longer than one piece is measured before it is kept, so a refusal takes little memory."""
+    stream = opened()
     data = stream.read(_PIECE)
     size = len(data)
     while more := len(stream.read(1 << 20)):
         size += more
         limits.BYTES.check(size)
-    return data if size == len(data) else pa.input_stream(pa.py_buffer(packed), "gzip").read(size)
+    return data if size == len(data) else opened().read(size)
+
+
+def _unzipped(data: bytes, name: str) -> Content:
+    """The one file in an archive. A workbook is an archive too, and stays as it is."""
+    import zipfile
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if _WORKBOOK_PARTS.intersection(archive.namelist()):
+            return Content(data, name)
+        # macOS adds files of its own, whose names start with a dot.
+        files = [each for each in archive.namelist() if os.path.basename(each)[:1] not in ("", ".")]
+        if len(files) != 1:
+            held = f"{listed(files)}; unpack it and give the table alone" if files else "no file"
+            raise InputError(f"The archive {quoted(name)} holds {held}.")
+        inner = os.path.join(os.path.dirname(name), os.path.basename(files[0]))
+        return Content(_unpacked(lambda: archive.open(files[0])), inner)
 
 
 def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
@@ -76,17 +118,25 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
             return data, "utf-8"
         import chardet
 
-        encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+        # Among all code pages, a short file often fits one of DOS or the old Macs best.
+        in_use = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+        encoding = chardet.detect(data, encoding_era=in_use, max_bytes=len(data), prefer_superset=True)["encoding"]
         if encoding is None:
-            raise InputError("The input is not text in any known encoding; if it is text, pass --encoding.")
+            raise InputError(
+                "The input is not text in any known encoding; if it is text, pass ", Option("encoding"), "."
+            )
     try:
         name = codecs.lookup(encoding).name.removesuffix("-sig")
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), name
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"Line {line} is not valid {quoted(encoding)}; pass the right --encoding.") from None
+        raise InputError(
+            f"Line {line} is not valid {quoted(encoding)}; pass the right ", Option("encoding"), "."
+        ) from None
     except (LookupError, ValueError):
-        raise InputError(f"--encoding {quoted(encoding)} cannot read this; try utf-8, cp1252 or gbk.") from None
+        raise InputError(
+            Option("encoding"), f" {quoted(encoding)} cannot read this; try utf-8, cp1252 or gbk."
+        ) from None
 
 
 @dataclass(frozen=True)

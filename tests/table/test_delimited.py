@@ -75,18 +75,18 @@ def test_standard_input(monkeypatch, pattern):
         ("a,b,c,d / 0,0,0,n / 1,1,0,1,y / 0,1,1,y", "Line 3 has 5 cells, but the table has 4"),
         ("a,b,d / 0,0,n, / 1,y, / 1,1,y,", "Line 3 has 3 cells"),
         ("a,b,d / 0,0,n, / 1,5,1,y / 1,1,y,", "Line 3 has 4 cells, but the table has 3"),
-        ("a,b,d / r1,0,0,n / r2,1,1,y", "Line 2 has 4 cells, but the table has 3"),
+        ("a,b,d / r1,0,0,n / r1,1,1,y", "Line 2 has 4 cells, but the table has 3"),
         ("a, b, d / 0, 0, n / 1, y / 1, 1, y", "Line 3 has 2 cells"),
         ('a,d / 0,n / "1,y / 2,y', "Line 3 opens a quote"),
         ('a,d / "0,n / "1",y', "Line 2 opens a quote"),
         ('a,d / 0,n / 1,"y', "Line 3 opens a quote"),
         ("a,a,d / 0,0,n", 'Columns 1 and 2 are both named "a" on line 1'),
-        ("0,0,n / 1,1,y / 0,1,n", "Line 1 looks like data.*--header.*--no-header"),
+        ("0,0,m / 1,1,y / 0,1,n", "Line 1 looks like data.*header=True.*header=False"),
         ("a,d / 0,n / a,d / 1,y", "recurs on line 3"),
         ("w,h,d / kg,cm, / 70,180,y / 60,170,n", "Line 2 .* row of units"),
         ("k,n,d / x,1,y / z,2,n / Total,3,", "Line 4 .* row of totals"),
-        ("x,y;d / p,q;n / r,s;y", "--delimiter comma or --delimiter semicolon"),
-        ('a b\td / 1 2\t"x z" / 3 4\ty', "--delimiter tab or --delimiter blanks"),
+        ("x,y;d / p,q;n / r,s;y", "delimiter=.comma. or delimiter=.semicolon"),
+        ('a b\td / 1 2\t"x z" / 3 4\ty', "delimiter=.tab. or delimiter=.blanks"),
         ("a,b,d", "no rows"),
         ("\n \n", "empty"),
         ("d / n / y", "only one column"),
@@ -117,7 +117,7 @@ def test_no_such_file(tmp_path):
         ("a d / 1,5 n / 2,5 y", ["1.5", "2.5"]),
         ('a d / "New York" n / Rome y', ["New York", "Rome"]),
         ("a b,d / x y,n / p q,y", ["x y", "p q"]),
-        ("a,d / c,d / c, / d,c", ["c", "c", "d"]),
+        ("a,d / c,e / c, / d,c", ["c", "c", "d"]),
     ],
 )
 def test_cells(read, content, cells):
@@ -171,7 +171,7 @@ def test_other_encodings_are_named(read, encoding, names, words):
     [{"encoding": "nope"}, {"encoding": "ascii"}, {"delimiter": "::"}, {"skip_rows": -1}, {"sheet": 1}, {"dates": "x"}],
 )
 def test_a_bad_option_is_named(read, options):
-    with pytest.raises(InputError, match="--" + next(iter(options)).replace("_", "-")):
+    with pytest.raises(InputError, match=next(iter(options)).replace("_", ".")):
         read("é" + T, **options)
 
 
@@ -205,7 +205,7 @@ def test_cells_come_back_as_the_csv_module_wrote_them(rows, backslashes):
         ("a  d / -- -- / p  n", "Line 2 looks like a rule"),
         ('[{"a":1,"d":"n"}, / {"a":2,"d":"y"}, / {"a":3,"d":"y"}]', "looks like JSON"),
         ('{"a":1,"d":"n"} / {"a":2,"d":"y"}', "looks like JSON"),
-        ("a,d / 9:00,n / 09:00,y", "--spellings"),
+        ("a,d / 9:00,n / 09:00,y", "spellings"),
     ],
 )
 def test_what_would_be_misread_as_data(read, content, message):

@@ -67,7 +67,7 @@ def test_declared_values_are_never_in_doubt(read, pattern):
 def test_options_override_declared_roles(read):
     assert read(SAME_TABLE["keel"], decision=["id"]).data.names == ("d", "a", "b")
     assert read(SAME_TABLE["keel"], keys=True).data.names == ("d", "a", "b")
-    with pytest.raises(InputError, match="name another with --decision"):
+    with pytest.raises(InputError, match="name another with"):
         read(SAME_TABLE["keel"], ignore=["d"])
 
 
@@ -88,7 +88,7 @@ def test_options_override_declared_roles(read):
         (SAME_TABLE["rseslib"].replace("c no", "c n"), "Line 5 of the header"),
         (SAME_TABLE["isf"].replace("decision: d", "decision: e"), 'decision "e" is not'),
         (SAME_TABLE["orange in letters"].replace("z\t1", "z\t1\t1"), "Line 5 has 4 cells"),
-        ("1 2 3 / 4 5 / 1 2 6", "pass --sets"),
+        ("1 2 3 / 4 5 / 1 2 6", "pass sets=True"),
     ],
 )
 def test_refusals(read, content, message):

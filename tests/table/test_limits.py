@@ -50,7 +50,10 @@ def write_gzip(path):
 
 
 def write_workbook(path):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("x", "w") as member:
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("content.xml", "w") as member,
+    ):
         for _ in range(33):
             member.write(bytes(1 << 24))
 

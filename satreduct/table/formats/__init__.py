@@ -3,44 +3,53 @@
 import re
 from pathlib import Path
 
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Message, Option
 from satreduct.table.formats import families
 from satreduct.table.grid import Grid
 from satreduct.table.loaded import Loaded
 from satreduct.table.options import ReadOptions
-from satreduct.table.source import FilePath, Text, as_utf8, read_bytes
+from satreduct.table.source import ZIP_MAGIC, FilePath, Text, as_utf8, read_bytes, read_content
 
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FOR_TABLES = ("decision", "ignore", "use", "transpose", "discretize", "cuts")
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((ZIP_MAGIC, b"\xd0\xcf\x11\xe0"))
+
+
+def is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and b"\0" in data
 
 
 def _opens_with(text: Text, comment: bytes, start: bytes) -> bool:
     """Whether the first line, apart from blank ones and comments, starts so."""
-    opening = re.compile(rb"(?:\s++|(?:%b)[^\n]*+)*+(?:%b)" % (comment, start), re.IGNORECASE)
+    opening = re.compile(rb"(?>\s++|(?:%b)[^\n]*+)*+(?:%b)" % (comment, start), re.IGNORECASE)
     return bool(opening.match(text.data, text.start))
 
 
 def read_file(path: FilePath, options: ReadOptions) -> Grid | Loaded:
     """The grid of a table, or a set family, which needs no coding."""
-    data = read_bytes(path)
-    if data.startswith(WORKBOOK_MAGIC) and not options.sets:
+    data, name = read_content(path)
+    if is_workbook(data) and not options.sets:
         from satreduct.table.formats.workbook import read_workbook
 
         return read_workbook(data, options)
     if options.sheet is not None:
-        raise InputError("--sheet applies to Excel and OpenDocument tables, and this input is neither.")
-    if data.startswith(b"PAR1") and b"\0" in data and not options.sets:
+        raise InputError(Option("sheet"), " applies to Excel and OpenDocument tables, and this input is neither.")
+    if is_parquet(data) and not options.sets:
         from satreduct.table.formats.frames import read_parquet
 
         return read_parquet(data)
     data, encoding = as_utf8(data, options.encoding)
     text = Text.of(data).skip(options.skip_rows or 0)
     if (hgr := _opens_with(text, rb"c\b", rb"p[ \t]+hs[ \t]")) or options.sets:
-        for name in ("decision", "ignore", "discretize", "cuts"):
-            if getattr(options, name):
-                raise InputError(f"--{name} applies to tables, and this input is a family of sets.")
+        given = [option for option in _FOR_TABLES if getattr(options, option)]
+        if given or options.labels is not None:
+            option = Option(given[0] if given else "labels")
+            raise InputError(option, " applies to tables, and this input is a family of sets.")
         return families.read_hgr(text) if hgr else families.read_dat(text)
-    notes = [] if encoding == "utf-8" else [f"Read as {encoding}; --encoding overrides that."]
-    return _read_table(text, Path(str(path).removesuffix(".gz")), options).noting(*notes, encoding=encoding)
+    notes = [] if encoding == "utf-8" else [Message(f"Read as {encoding}; ", Option("encoding"), " overrides that.")]
+    return _read_table(text, Path(name), options).noting(*notes, encoding=encoding)
 
 
 def _read_table(text: Text, path: Path, options: ReadOptions) -> Grid:
@@ -48,14 +57,14 @@ def _read_table(text: Text, path: Path, options: ReadOptions) -> Grid:
 
     for comment, start, read in (
         (rb"%", rb"@(?:relation|attribute)\s", arff.read_arff),
-        (rb"[#$%]", rb"(?:TABLE[ \t][^\n]*+\s++(?:[#$%][^\n]*+\s++)*+)?ATTRIBUTES[ \t]+\d+[ \t]*\n", rses.read_rses),
+        (rb"[#$%]", rb"(?:TABLE[ \t][^\n]*+\s++(?>[#$%][^\n]*+\s++)*+)?ATTRIBUTES[ \t]+\d+[ \t]*\n", rses.read_rses),
         (rb"#", rb"\\b(?:egin(?:header)?)?\s", rses.read_rseslib),
         (rb"[#%]|\*\*(?!ATTRIBUTES)", rb"\*\*ATTRIBUTES", isf.read_isf),
     ):
         if _opens_with(text, comment, start):
             return read(text)
     if options.delimiter is None and _opens_with(text, rb"#", rb'(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:'):
-        raise InputError("The input looks like JSON; save it as CSV, or pass --delimiter if it is delimited text.")
+        raise InputError("The input looks like JSON; save it as CSV, or pass ", Option("delimiter"), " if it is not.")
     suffix = path.suffix.lower()
     if suffix == ".hdr":
         raise InputError("A .hdr file only describes columns; give the .dat file beside it.")
@@ -65,5 +74,5 @@ def _read_table(text: Text, path: Path, options: ReadOptions) -> Grid:
         return delimited.read_delimited(text, suffix, options)
     except InputError as error:
         if suffix == ".dat" and families.holds_only_integers(text):
-            raise InputError(f"{str(error).removesuffix('.')}; for a family of sets, pass --sets.") from None
+            raise InputError(error.message, " For a family of sets, pass ", Option("sets", True), ".") from None
         raise

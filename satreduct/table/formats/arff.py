@@ -14,9 +14,10 @@ from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect
 from satreduct.table.grid import MISSING_MARKS, Column, Grid, Heading, Role, numbered, numbering
 from satreduct.table.source import Text
 
-_DIALECT = Dialect(",", "'\"", backslashes=True)
-_QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%\n]|(?<=[^\s,'\"}}])%)*+".encode())
+_DIALECT = Dialect(",", "'\"", backslashes=True, literal=True)
+_NAMES = replace(_DIALECT, literal=False)
+_QUOTED = r"""'(?>[^'\\\n]|\\.)*+'|"(?>[^"\\\n]|\\.)*+\""""
+_BEFORE_COMMENT = re.compile(rf"(?>(?<![^\s,{{])(?:{_QUOTED})|[^%\n]|(?<=[^\s,'\"}}])%)*+".encode())
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]++)\s*+(?:\{{(.*)\}}|([a-zA-Z]+).*)")
 _SPARSE_ROW = re.compile(rb"\n[ \t]*\{")
 _ENTRY = rf"\s*+([0-9]{{1,9}})\s++((?:{_QUOTED})\s*+|[^,'\"}}][^,}}]*+)"
@@ -43,7 +44,16 @@ def read_arff(text: Text) -> Grid:
         headings = _with_roles(headings, listed.get("@input"), listed.get("@output"))
     sparse = headings and rest.data.find(b"{", rest.start) >= 0 and _SPARSE_ROW.search(rest.data, rest.start - 1)
     grid = _read_sparse(rest, headings) if sparse else read_declared(rest, _DIALECT, headings)
-    return replace(grid, marks=(*MISSING_MARKS, "<null>")).noting(format="keel" if listed else "arff")
+    columns = [
+        _without_quotes(column) if heading.kind == "numeric" else column
+        for heading, column in zip(headings, grid.columns, strict=False)
+    ]
+    return replace(grid, columns=columns, marks=(*MISSING_MARKS, "<null>")).noting(format="keel" if listed else "arff")
+
+
+def _without_quotes(numbers: Column) -> Column:
+    """Blanks within quotes count in a label, but not in a number."""
+    return numbers.respelled(lambda text: text.strip("' ")) if "'" in "".join(numbers.spellings) else numbers
 
 
 def _without_comments(text: Text) -> Text:
@@ -61,7 +71,7 @@ def _without_comments(text: Text) -> Text:
 def _heading(declaration: str, line: int) -> Heading:
     if not (match := _ATTRIBUTE.fullmatch(declaration)):
         raise InputError(f"Line {line} should give an attribute's name and then its type.")
-    name, values, kind = _DIALECT.spell(match[1].encode()), match[2], (match[3] or "").lower()
+    name, values, kind = _NAMES.spell(match[1].encode()), match[2], (match[3] or "").lower()
     if values is not None:
         dialect = _DIALECT if "," in values else replace(_DIALECT, delimiter=BLANKS_OR_COMMAS)
         domain = dialect.split(values, line)
@@ -75,7 +85,7 @@ def _heading(declaration: str, line: int) -> Heading:
 
 
 def _names(argument: str, line: int, headings: Sequence[Heading]) -> list[str]:
-    names, known = list(filter(None, _DIALECT.split(argument, line))), {heading.name for heading in headings}
+    names, known = list(filter(None, _NAMES.split(argument, line))), {heading.name for heading in headings}
     if strangers := [name for name in names if name not in known]:
         raise InputError(f"Line {line} names {quoted(strangers[0])}, which is not a declared attribute.")
     return names
@@ -91,7 +101,7 @@ def _with_roles(headings: list[Heading], inputs: list[str] | None, outputs: list
 
 def _read_sparse(text: Text, headings: Sequence[Heading]) -> Grid:
     """Rows such as {1 x, 4 y}. What a row leaves out is 0, or the first declared value."""
-    whole_row, entries = re.compile(rf"\{{(?:{_ENTRY}(?:,{_ENTRY})*+)?\s*\}}"), re.compile(_ENTRY)
+    whole_row, entries = re.compile(rf"\{{(?:{_ENTRY}(?>,{_ENTRY})*+)?\s*\}}"), re.compile(_ENTRY)
     lines, sizes, numbers = [], [], numbering()
     positions: list[int] = []
     cells: list[str] = []

@@ -1,7 +1,8 @@
 """The data rows of a text format, as columns.
 
 `Dialect.records` defines what the rows are. Arrow reads a tall body many times faster, but it forgives an
-unclosed quote and knows one style of quoting, so its answer is taken only where it must be the same.
+unclosed quote and knows one style of quoting. So it only cuts at delimiters, and its answer is taken where each
+distinct piece is a whole cell.
 """
 
 import re
@@ -20,17 +21,19 @@ from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect
 from satreduct.table.grid import Column, Grid, Heading, numbered, numbering
 from satreduct.table.source import NEWLINE, Text
 
-# Below these, importing Arrow or its work for each column costs more than it saves.
-
 _CELLS_A_BATCH = 1 << 18
+_BYTES_A_BATCH = 1 << 20
+_HIDDEN = b"\xff"  # no part of any UTF-8 text
+
+Pieces = list[tuple[list[bytes], Integers]]  # for each column, its distinct cells and the indices into them
 
 
-def read_body(text: Text, dialect: Dialect, width: int) -> Grid:
-    """Rows of `width` cells each, apart from empty ones at their ends."""
+def read_body(text: Text, dialect: Dialect, width: int, padded: bool = False) -> Grid:
+    """Rows of `width` cells each, apart from empty ones at their ends. If `padded`, a row may end early."""
     rows = text.count_lines()
     limits.check_shape(rows, width)
     if len(text.octets) < tuned.arrow_bytes or rows < tuned.arrow_rows:
-        return _by_records(text, dialect, width)
+        return _by_records(text, dialect, width, padded)
     plain = text
     if not (columns := _by_arrow(text, dialect, width)):
         # Arrow takes a line of blanks for a short row. Looking for one first would slow every other file down.
@@ -38,7 +41,7 @@ def read_body(text: Text, dialect: Dialect, width: int) -> Grid:
         data, emptied = blank.subn(b"\n", text.data[text.start :])
         plain = Text(data, 0, text.line)
         if not (emptied and (columns := _by_arrow(plain, dialect, width))):
-            return _by_records(text, dialect, width)
+            return _by_records(text, dialect, width, padded)
     if len(columns[0].indices) == rows:
         lines = np.arange(rows)
     else:  # Arrow passed over the empty lines
@@ -65,13 +68,15 @@ def ragged(line: int, found: int, expected: int) -> InputError:
     return InputError(f"Line {line} has {found} cell{'s' * (found != 1)}, but the table has {expected} columns.")
 
 
-def _by_records(text: Text, dialect: Dialect, width: int) -> Grid:
+def _by_records(text: Text, dialect: Dialect, width: int, padded: bool) -> Grid:
     numbers = [numbering() for _ in range(width)]
     pieces: list[list[Integers]] = [[] for _ in range(width)]
     lines = []
     records = dialect.records(text)
     while batch := list(islice(records, max(100, _CELLS_A_BATCH // width))):
         for line, _, cells in batch:
+            if padded:
+                cells.extend([b""] * (width - len(cells)))
             if len(cells) != width and (len(cells) < width or any(map(dialect.spell, cells[width:]))):
                 raise ragged(line, len(cells), width)
         for at, column in zip(range(width), zip(*(record.cells for record in batch), strict=False), strict=False):
@@ -80,34 +85,42 @@ def _by_records(text: Text, dialect: Dialect, width: int) -> Grid:
         limits.SPELLINGS.check(sum(map(len, numbers)))
     if not lines:
         return Grid([])
-    columns = [Column(dialect.spell_all(numbers[at]), np.concatenate(pieces[at])) for at in range(width)]
+    columns = [Column(dialect.spell_column(numbers[at]), np.concatenate(pieces[at])) for at in range(width)]
     return Grid(columns, np.concatenate(lines))
 
 
 def _by_arrow(text: Text, dialect: Dialect, width: int) -> list[Column] | None:
-    # Cutting at every delimiter is right if each piece is a whole cell, which is checked once a distinct piece.
     quotes = [quote for quote in dialect.quotes if text.data.find(quote.encode(), text.start) >= 0]
-    found = _arrow_columns(text, dialect, width, None)
-    if found and (not (quotes or dialect.runs) or all(dialect.are_whole(cells) for cells, _ in found)):
-        return [Column(dialect.spell_all(cells), indices) for cells, indices in found]
-    if len(quotes) == 1 and _plainly_quoted(text, dialect, quotes[0]):
-        found = _arrow_columns(text, dialect, width, quotes[0]) or []
-        return [Column([dialect.spell_unquoted(cell.decode()) for cell in cells], indices) for cells, indices in found]
-    return None
+    delimiter = dialect.delimiter[0].encode()
+
+    def are_whole(pieces: Pieces) -> bool:
+        return not (quotes or dialect.runs) or all(dialect.are_whole(cells) for cells, _ in pieces)
+
+    found = _arrow_columns(text, dialect, width)
+    if not (found and are_whole(found)):
+        if not quotes:
+            return None
+        first = min(quotes, key=lambda quote: text.data.find(quote.encode(), text.start))
+        hidden = _arrow_columns(_hiding_quoted(text, delimiter, first), dialect, width)
+        found = [([cell.replace(_HIDDEN, delimiter) for cell in cells], indices) for cells, indices in hidden]
+        if not are_whole(found):
+            return None
+    return [Column(dialect.spell_column(cells), indices) for cells, indices in found]
 
 
-def _plainly_quoted(text: Text, dialect: Dialect, quote: str) -> bool:
-    """Whether every quote belongs to a quoted cell on one line, with no blanks around it and no escapes."""
-    ends = re.escape(dialect.delimiter) + r"\n"
-    inside = rf"(?!\?')[^{quote}\\\n]*+" if dialect.backslashes else rf"(?:[^{quote}\n]++|{quote}{quote})*+"
-    pattern = f"(?:[^{quote}]*+(?<![^{ends}]){quote}{inside}{quote}(?![^{ends}]))*+[^{quote}]*+"
-    return not dialect.runs and bool(re.compile(pattern.encode()).fullmatch(text.data, text.start))
+def _hiding_quoted(text: Text, delimiter: bytes, quote: str) -> Text:
+    """The text with another byte for each delimiter that follows an odd number of quotes."""
+    octets, inside = text.octets.copy(), False
+    for start in range(0, len(octets), _BYTES_A_BATCH):
+        batch = octets[start : start + _BYTES_A_BATCH]
+        within = np.logical_xor.accumulate(batch == ord(quote)) ^ inside
+        batch[within & (batch == ord(delimiter))] = ord(_HIDDEN)
+        inside = bool(within[-1])
+    return Text(octets.tobytes(), 0, text.line)
 
 
-def _arrow_columns(
-    text: Text, dialect: Dialect, width: int, quote: str | None
-) -> list[tuple[list[bytes], Integers]] | None:
-    """The distinct cells of each column and the indices into them, unless a row has another width."""
+def _arrow_columns(text: Text, dialect: Dialect, width: int) -> Pieces:
+    """No columns if a row has another width."""
     import pyarrow as pa
     from pyarrow import csv
 
@@ -116,13 +129,13 @@ def _arrow_columns(
         table = csv.read_csv(
             pa.py_buffer(text.data)[text.start :],
             csv.ReadOptions(column_names=names, block_size=max(1 << 21, 2000 * width)),
-            csv.ParseOptions(delimiter=dialect.delimiter[0], quote_char=quote or False),
+            csv.ParseOptions(delimiter=dialect.delimiter[0], quote_char=False),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.binary()))),
         )
     except pa.ArrowException:  # also when a memory cap leaves no room for its threads
-        return None
+        return []
     if not table.num_rows:
-        return None
+        return []
     columns, spellings = [], 0
     for column in table.unify_dictionaries().columns:
         distinct = column.chunk(0).dictionary

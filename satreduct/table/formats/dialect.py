@@ -1,6 +1,9 @@
 """Cutting text into records and cells, for every text format.
 
 Cells stay raw bytes, quotes and all, until `Dialect.spell` is asked about a distinct one.
+
+Here and in the other readers, a group that repeats possessively is atomic, as in `(?>ab)*+`. Otherwise the `re` of
+Python 3.11.0 to 3.11.4 keeps what a failed last round had consumed.
 """
 
 import re
@@ -12,7 +15,7 @@ from typing import NamedTuple
 from satreduct.errors import InputError
 from satreduct.table import limits
 from satreduct.table.cells import unguarded
-from satreduct.table.grid import tidy
+from satreduct.table.grid import MISSING_MARKS, tidy
 from satreduct.table.source import Text
 
 BLANKS = " "
@@ -32,7 +35,8 @@ class Record(NamedTuple):
 class Dialect:
     delimiter: str  # one character; or, if it starts with a space, any run of blanks and of the others
     quotes: str = '"'
-    backslashes: bool = False  # as in ARFF: they escape within quotes, and '?' in quotes is a value
+    backslashes: bool = False  # they escape within quotes
+    literal: bool = False  # as in ARFF, what stands in quotes is a value exactly so, be it ? or blanks or nothing
 
     @cached_property
     def runs(self) -> bool:
@@ -45,10 +49,10 @@ class Dialect:
     @cached_property
     def _cell(self) -> str:
         ends, quotes = self._separators + r"\n", self.quotes
-        blank = "(?: |\xa0)" if self.delimiter == "\t" else "(?: |\xa0|\t)"
+        blank = "(?> |\xa0)" if self.delimiter == "\t" else "(?> |\xa0|\t)"
         padding = "" if self.runs else blank + "*+"
         inside = r"[^{0}\\]++|\\[\s\S]" if self.backslashes else "[^{0}]++|{0}{0}"
-        quoted = "|".join(f"{quote}(?:{inside.format(quote)})*+{quote}" for quote in quotes)
+        quoted = "|".join(f"{quote}(?>{inside.format(quote)})*+{quote}" for quote in quotes)
         # A bare cell may open with a quote that it closes itself, as in: "big" cat
         escape = r"\\" if self.backslashes else ""
         opening = "|".join(f"{quote}[^{quote}{escape}{ends}]*+{quote}(?![{quotes}])" for quote in quotes)
@@ -64,8 +68,8 @@ class Dialect:
     def _row(self) -> re.Pattern[bytes]:
         separator = f"[{self._separators}]"
         if self.runs:
-            return re.compile(rf"{separator}*+(?:{self._cell}{separator}*+)*+(?![^\n])".encode())
-        return re.compile(rf"{self._cell}(?:{separator}{self._cell})*+(?![^\n])".encode())
+            return re.compile(rf"{separator}*+(?>{self._cell}{separator}*+)*+(?![^\n])".encode())
+        return re.compile(rf"{self._cell}(?>{separator}{self._cell})*+(?![^\n])".encode())
 
     @cached_property
     def _cells(self) -> re.Pattern[bytes]:
@@ -105,6 +109,21 @@ class Dialect:
         """The cells of a piece of one line, such as a list of declared values."""
         return [self.spell(cell) for record in self.records(Text(text.encode(), 0, line)) for cell in record.cells]
 
+    def spell_column(self, cells: Collection[bytes]) -> list[str]:
+        """The spellings of a column's distinct cells. R quotes all text, and leaves its missing mark bare."""
+        spellings = self.spell_all(cells)
+        if b"NA" in cells and len(cells) > 1 and not self.literal:
+            bare = {cell for cell in cells if not cell.startswith(b'"')}
+            if bare <= {b"NA", b"TRUE", b"FALSE"}:
+                return ["?" if cell == b"NA" else text for cell, text in zip(cells, spellings, strict=True)]
+        return spellings
+
+    def spell_row(self, cells: Collection[bytes]) -> list[str]:
+        """The spellings of a row that is read apart from its columns: a bare NA beside quoted text is R's."""
+        if b"NA" in cells and any(cell.startswith(b'"') for cell in cells):
+            cells = [b"?" if cell == b"NA" else cell for cell in cells]
+        return self.spell_all(cells)
+
     def spell_all(self, cells: Collection[bytes]) -> list[str]:
         joined = b"\n".join(cells)
         if joined.isascii() and b"'" not in joined and b'"' not in joined:  # then only blanks need to go
@@ -117,10 +136,9 @@ class Dialect:
             if not self.backslashes:
                 text = text[1:-1].replace(quote * 2, quote)
             elif "\\" not in text:
-                text = text if text == "'?'" else text[1:-1]
+                text = text[1:-1]
             else:
                 text = re.sub(r"""\\([\\'"%nrt])""", lambda escape: _ESCAPED.get(escape[1], escape[1]), text[1:-1])
-        return self.spell_unquoted(text)
-
-    def spell_unquoted(self, text: str) -> str:
+            if self.literal and (text in MISSING_MARKS or text != text.strip()):
+                text = f"'{text}'"
         return tidy(text if self.backslashes else unguarded(text))

@@ -56,6 +56,14 @@ def _read_pandas(frame: Any) -> Grid:
     return replace(_grid("frame", frame.columns, columns), row_labels=None if default else Spelled(index, _label))
 
 
+def read_mapping(mapping: Any) -> Grid:
+    """One column of the values of a dictionary or a Series, with its keys as the row labels."""
+    column = _from_pandas(mapping) if hasattr(mapping, "iloc") else _from_objects(list(mapping.values()))
+    name = getattr(mapping, "name", None)
+    labels = [_label(key) for key, _ in mapping.items()]
+    return replace(_grid("frame", ["" if name is None else name], [column]), row_labels=labels)
+
+
 def _label(value: Any) -> str:
     return " ".join(map(_spelled, value)) if isinstance(value, tuple) else _spelled(value)
 
@@ -164,9 +172,9 @@ def _is_numeric(dtype: Any) -> bool:
 def _from_numpy(array: NDArray[Any]) -> Typed:
     if array.dtype.kind in "OT":
         return _from_objects(array.tolist())
-    distinct, indices = np.unique(array, return_inverse=True)
     if _is_numeric(array.dtype):
-        return Typed(Column(Spelled(distinct, _spelled), narrowed(indices, len(distinct))), "numeric")
+        return Typed(Column.of_numbers(array, _spelled), "numeric")
+    distinct, indices = np.unique(array, return_inverse=True)
     return Typed(_column(distinct, indices), "undeclared")
 
 

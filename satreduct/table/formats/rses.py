@@ -1,10 +1,12 @@
 """The formats of the Warsaw rough-set tools: RSES `.tab`, and Rseslib's header with its data."""
 
 from dataclasses import replace
+from decimal import ROUND_DOWN
 
 from satreduct.base.names import quoted
 from satreduct.errors import InputError
 from satreduct.table.formats.body import read_declared
+from satreduct.table.formats.declarations import with_decimals
 from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect
 from satreduct.table.grid import MISSING_MARKS, Grid, Heading, Role, tidy
 from satreduct.table.source import Text
@@ -15,11 +17,14 @@ _TRAITS = ("conditional", "decision", "text", "skip", "numeric", "nominal")
 
 def read_rses(text: Text) -> Grid:
     headings: list[Heading] = []
+    decimals: dict[int, int] = {}
     attributes = ""
     for line, rest in text.without_comments("#$%").lines():
         words = _DIALECT.split(line, rest.line - 1)
         match [word.lower() for word in words]:
-            case [_, "symbolic" | "numeric" as kind, *_] if attributes:
+            case [_, "symbolic" | "numeric" as kind, *more] if attributes:
+                if kind == "numeric" and more and more[0].isdecimal() and len(more[0]) < 4:
+                    decimals[len(headings)] = int(more[0])
                 headings.append(Heading(words[0], "numeric" if kind == "numeric" else "nominal"))
             case ["attributes", attributes]:
                 pass
@@ -31,11 +36,13 @@ def read_rses(text: Text) -> Grid:
                 raise InputError(f'Line {rest.line - 1} should be a name and "symbolic" or "numeric", or OBJECTS.')
     else:
         raise InputError("The file has no OBJECTS line.")
-    grid = read_declared(rest, _DIALECT, headings)
+    grid = _without_final_dots(read_declared(rest, _DIALECT, headings))
     for what, declared, found in (("ATTRIBUTES", attributes, len(headings)), ("OBJECTS", objects, grid.rows)):
         if declared.lstrip("0") != str(found).lstrip("0"):
             raise InputError(f"The {what} line declares {quoted(declared)}, but {found} follow.")
-    return replace(grid, marks=(*MISSING_MARKS, "MISSING", "NULL")).noting(format="rses")
+    marks = {text for column in grid.columns for text in column.spellings if text.upper() in ("MISSING", "NULL")}
+    grid = replace(grid, marks=(*MISSING_MARKS, *sorted(marks)))
+    return with_decimals(grid, decimals, ROUND_DOWN).noting(format="rses")
 
 
 def read_rseslib(text: Text, header: Text | None = None) -> Grid:
@@ -56,7 +63,16 @@ def read_rseslib(text: Text, header: Text | None = None) -> Grid:
         if not header:
             raise InputError("The file has no \\endheader line.")
     notes = ["The columns are as the .hdr file beside the data declares."] if header else []
-    return replace(read_declared(body, _DIALECT, headings), marks=marks).noting(*notes, format="rseslib")
+    grid = _without_final_dots(read_declared(body, _DIALECT, headings))
+    return replace(grid, marks=marks).noting(*notes, format="rseslib")
+
+
+def _without_final_dots(grid: Grid) -> Grid:
+    """Each row may end in a dot, as in the files of C4.5."""
+    if not (grid.columns and all(text.endswith(".") for text in grid.columns[-1].spellings)):
+        return grid
+    *others, last = grid.columns
+    return replace(grid, columns=[*others, last.respelled(lambda text: text[:-1].rstrip())])
 
 
 def _rseslib_heading(name: str, words: list[str], line: int) -> Heading:

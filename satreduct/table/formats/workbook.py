@@ -11,14 +11,16 @@ import numpy as np
 import python_calamine as calamine
 
 from satreduct.base.names import quoted
-from satreduct.errors import InputError, SatreductError
+from satreduct.errors import InputError, Message, Option, SatreductError
 from satreduct.table import limits
+from satreduct.table.formats.declarations import find_declaration
 from satreduct.table.formats.layout import SAMPLE_ROWS, count_titles, with_headings
-from satreduct.table.grid import Column, Grid, tidy
+from satreduct.table.grid import Column, Grid, Row, tidy
 from satreduct.table.options import ReadOptions, position
 from satreduct.table.source import reason
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})([0-9]{1,10})["'][^<>]*+(?<!/)>""")
+_UNCOMPUTED = re.compile(rb'<c r="([A-Z]{1,7})([0-9]{1,10})"(?: s="[0-9]+")?><f>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 _ODS_TAG = re.compile(rb"<table:(table-row|table-cell|covered-table-cell)(?=[\s/>])([^<>]*+)")
 _ODS_COUNT = re.compile(rb"""number-(\w+-\w+)=["']([0-9]{1,18})""")
 
@@ -41,16 +43,17 @@ def _opened(data: bytes) -> Iterator[tuple[calamine.CalamineWorkbook, list[_OdsS
         raise InputError(f"The file cannot be read as an Excel or OpenDocument workbook: {reason(error)}.") from None
 
 
-def sheets_as_text(data: bytes) -> list[tuple[str, list[str]]]:
-    """The name of each sheet, and its rows as lines with tabs between the cells."""
-    texts = []
+def read_sheets(data: bytes) -> dict[str, list[Row]]:
+    """The rows of each sheet, by its name."""
+    sheets = {}
     with _opened(data) as (book, _):
         for each in book.sheets_metadata:
             if each.typ == calamine.SheetTypeEnum.WorkSheet:
                 sheet = book.get_sheet_by_name(each.name, load_merged_cells=False)
-                lines = ["\t".join(_unwrapped(_spelled(cell, None)) for cell in row).strip() for row in _stored(sheet)]
-                texts.append((each.name, [""] * (sheet.start or (0, 0))[0] + lines))
-    return texts
+                cells = ([_unwrapped(_spelled(cell, None)) for cell in row] for row in _stored(sheet))
+                top = sheet.start[0] if sheet.start else 0
+                sheets[each.name] = [(line, row) for line, row in enumerate(cells, top + 1) if any(row)]
+    return sheets
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Grid:
@@ -58,13 +61,24 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
         sheet = _chosen(book, options.sheet, load_merged_cells=not ods)
         stored = _stored(sheet)
         cells = [[_spelled(cell, options.decimal) for cell in row] for row in stored]
-        merged = ods[book.sheet_names.index(sheet.name)].merged if ods else sheet.merged_cell_ranges
+        number = book.sheet_names.index(sheet.name)
+        merged = ods[number].merged if ods else sheet.merged_cell_ranges
+        uncomputed = _uncomputed(data, number)
     top, left = sheet.start or (0, 0)
     rows = [(line, row) for line, row in enumerate(cells, top + 1) if line > (options.skip_rows or 0) and any(row)]
     if not rows:
         raise InputError(f"Sheet {quoted(sheet.name)} is empty.")
     titles = count_titles(rows[:SAMPLE_ROWS], options)
-    first, below = rows[titles], rows[titles + 1 :]
+    first = rows[titles]
+    if declaration := find_declaration(rows[:SAMPLE_ROWS], titles, options, tabbed=True):
+        below = [row for row in rows if row[0] > declaration.line]
+    else:
+        below = rows[titles + 1 :]
+    ignored = {left + at for at, name in enumerate(first[1]) if _unwrapped(name) in options.ignore}
+    for letters, line in uncomputed:
+        if line > first[0] and _column_number(letters) - 1 not in ignored:
+            cell = f"Cell {letters.decode()}{line}"
+            raise InputError(f"{cell} has a formula that was never computed; open and save the file in a spreadsheet.")
     for (row, column), (last_row, last_column) in merged:
         if row >= first[0] - (options.header is False):
             _fill(cells, range(row - top, last_row - top + 1), range(column - left, last_column - left + 1))
@@ -73,7 +87,10 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
     body = Grid(columns, np.array([line for line, _ in below], np.int64), decimal="." if fractions else None)
     body = body.noting(format="workbook", sheet=sheet.name)
     if len(book.sheet_names) > 1 and options.sheet is None:
-        body = body.noting(f"Read sheet {quoted(sheet.name)} of {len(book.sheet_names)}; --sheet chooses another.")
+        read = f"Read sheet {quoted(sheet.name)} of {len(book.sheet_names)}; "
+        body = body.noting(Message(read, Option("sheet"), " chooses another."))
+    if declaration:
+        return declaration.above(body)
     if options.header is not False:
         first = first[0], list(map(_unwrapped, first[1]))
     return with_headings(body, first, rows[:titles], options)
@@ -95,6 +112,16 @@ def _stored(sheet: calamine.CalamineSheet) -> list[list[Any]]:
     return sheet.to_python(preserve_errors=True)
 
 
+def _uncomputed(data: bytes, sheet: int) -> list[tuple[bytes, int]]:
+    """The column letters and line of each formula that a program wrote with no result, which would read as missing."""
+    if not data.startswith(b"PK"):
+        return []
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        member = f"xl/worksheets/sheet{sheet + 1}.xml"
+        xml = archive.read(member) if member in archive.namelist() else b""
+    return [(cell[1], int(cell[2])) for cell in _UNCOMPUTED.finditer(xml)] if b"</f>" in xml else []
+
+
 def _unwrapped(heading: str) -> str:
     """A line break only fits a heading to its column, and nobody can type it in an option."""
     return " ".join(map(str.strip, heading.splitlines()))
@@ -102,7 +129,9 @@ def _unwrapped(heading: str) -> str:
 
 def _spelled(cell: Any, decimal: str | None) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
+        # A spreadsheet shows and compares 15 digits, so =0.1+0.2 is 0.3 there.
+        shown = cell if cell.is_integer() else float(f"{cell:.15g}")
+        return repr(shown).removesuffix(".0").replace(".", decimal or ".")
     if isinstance(cell, bool):
         return str(cell).upper()
     return tidy(cell.value if isinstance(cell, calamine.CellError) else str(cell))
@@ -138,8 +167,11 @@ def _xlsx_area(xml: bytes) -> int:
     for cell in _FILLED_CELL.finditer(xml):
         letters.add(cell[1])
         height = max(height, int(cell[2]))
-    widths = (sum((letter - 64) * 26**place for place, letter in enumerate(reversed(name))) for name in letters)
-    return height * max(widths, default=0)
+    return height * max(map(_column_number, letters), default=0)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _ods_sheets(xml: bytes) -> Iterator[_OdsSheet]:
