@@ -25,7 +25,7 @@ class _Price(NamedTuple):
 
 
 def read_costs(
-    path: FilePath, attributes: Sequence[str], aside: Collection[str] = (), default_cost: object = None
+    path: FilePath, attributes: Sequence[str], aside: Collection[str] = (), default_cost: object = 1
 ) -> dict[str, str]:
     """The costs that the file gives of `attributes`: of all, unless there is a default for the caller to fill in.
 

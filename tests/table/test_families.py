@@ -53,7 +53,7 @@ def test_refusals(read, text, message):
 
 
 def test_table_options_are_not_passed_over(read):
-    with pytest.raises(InputError, match="--ignore applies to tables"):
+    with pytest.raises(InputError, match="ignore applies to tables"):
         read("1 2", sets=True, ignore=["1"])
 
 

@@ -60,7 +60,7 @@ def count_titles(rows: Sequence[Row], options: ReadOptions, bare: bool = False) 
 
 
 def is_counts(cells: Sequence[str], width: int) -> bool:
-    """Whether the cells give the numbers of rows and of columns, with or without the decision, and perhaps of classes."""
+    """Whether the cells count the rows, the columns (with or without the decision) and perhaps the classes."""
     whole = len(cells) in (2, 3) and all(cell.isdecimal() for cell in cells)
     return (
         whole and not {str(width), str(width - 1)}.isdisjoint(cells[:2]) and "0" not in cells and "1" not in cells[:1]
