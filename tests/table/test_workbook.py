@@ -98,3 +98,27 @@ def test_damaged_workbooks(read):
 def test_a_stored_fraction_is_never_read_as_thousands(read, pattern, beside):
     book = xlsx(S=[["a", "b", "d"], [1.234, beside, "n"], [1234, beside, "y"]])
     assert pattern(read(book, "t.xlsx"))["a"] == "ab"
+
+
+def test_a_spreadsheet_has_fifteen_digits(read, pattern):
+    rows = [
+        ["a", "b", "d"],
+        [0.1 + 0.7, 1234567890123456, "n"],
+        [0.8, 1234567890123457, "y"],
+        [0.800000000000001, 1, "y"],
+    ]
+    assert pattern(read(xlsx(S=rows))) == {"a": "aab", "b": "abc", "d": "abb"}
+
+
+def test_a_formula_with_no_result_is_not_missing(read):
+    book = xlsx(S=[["a", "b", "d"], [0, 1, "n"], [1, "=A3+1", "y"]])
+    with pytest.raises(InputError, match="Cell B3 has a formula that was never computed"):
+        read(book)
+    assert read(book, ignore="b").data.names == ("a",)
+
+
+@pytest.mark.parametrize(
+    "header", [[["m#a", "cC#b", "c"]], [["a", "b", "c"], ["string", "continuous", "discrete"], ["meta", "class"]]]
+)
+def test_oranges_headers(read, pattern, header):
+    assert pattern(read(xlsx(S=[*header, ["x", 1, "p"], ["z", 2, "NA"]]))) == {"c": "a?", "b": "ab"}
