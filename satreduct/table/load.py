@@ -17,6 +17,7 @@ from satreduct.base.names import quoted
 from satreduct.errors import InputError, LimitError, Option
 from satreduct.table.coding import code
 from satreduct.table.formats import families, read_file
+from satreduct.table.formats.arrange import arranged
 from satreduct.table.grid import Grid, tidy
 from satreduct.table.loaded import Loaded, PandasSource
 from satreduct.table.model import MISSING, Table
@@ -26,10 +27,6 @@ __all__ = ["Loaded", "ReadOptions", "encoded", "from_arrays", "from_sets", "load
 
 _DEFAULTS = ReadOptions()
 _OF_FILES = ("header", "delimiter", "encoding", "skip_rows", "sheet")
-
-
-def arranged(grid: Grid, options: ReadOptions) -> Grid:
-    return grid
 
 
 def load(source: Any, options: ReadOptions = _DEFAULTS, y: Any = None) -> Loaded:

@@ -160,7 +160,7 @@ def test_frames(pattern, frame, transpose, given):
 def test_a_series_follows_the_default_index(pattern):
     X, y = np.array([[3, 0], [2, 0], [1, 1], [0, 1]]), pd.Series(["y", "n", "n", "n"], [1, 0, 2, 3], name="d")
     assert pattern(load(pd.DataFrame(X, columns=["p", "q"]), ReadOptions(labels=y)))["d"] == "abaa"
-    with pytest.raises(InputError, match="Both y and labels"):
+    with pytest.raises(InputError, match="labels does not go with y"):
         from_arrays(X, y, None, ReadOptions(labels=y))
     with pytest.raises(InputError, match="not a list"):
         load(FRAME.T, ReadOptions(labels=list(y)))

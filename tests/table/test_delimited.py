@@ -148,8 +148,8 @@ def test_without_a_header_every_row_is_data(read, pattern):
     assert pattern(read("1,2,n", header=False)) == {"a1": "a", "a2": "a", "a3": "a"}
 
 
-def test_an_unnamed_column_is_kept(read):
-    assert read(",a,d / 0,x,n / 1,x,y").data.names == ("column 1", "a")
+def test_an_unnamed_column_goes_by_its_number(read):
+    assert read(",a,d / 0,x,n / 1,x,y", use="column 1").data.names == ("column 1", "a")
 
 
 @pytest.mark.parametrize(

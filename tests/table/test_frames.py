@@ -75,7 +75,7 @@ def test_categories_and_narrow_types(pattern, convert):
         (pd.DataFrame({"a": [], "d": []}), "no rows"),
         (pl.DataFrame({"a": [], "d": []}), "no rows"),
         (pd.Series([1, 2]), "not a table|A Series cannot"),
-        ([[0, 1]], "A list cannot be loaded"),
+        ([[0, 1]], "y is needed"),
     ],
 )
 def test_refused_frames(frame, message):

@@ -14,7 +14,7 @@ NATIVE = {  # options, rows, conditions, decision
     "breast-cancer.csv": ({"header": False}, 286, 9, "a10"),
     "cleveland.dat": ({}, 303, 13, "num"),
     "contact-lenses.arff": ({}, 24, 4, "contact-lenses"),
-    "ecoli.data": ({}, 336, 8, "a9"),
+    "ecoli.data": ({}, 336, 7, "a9"),
     "labor.arff": ({}, 57, 16, "class"),
     "lenses.tab": ({}, 24, 4, "lenses"),
     "lymphography.dat": ({}, 148, 18, "class"),
@@ -25,7 +25,7 @@ NATIVE = {  # options, rows, conditions, decision
     "weather.nominal.arff": ({}, 14, 4, "play"),
     "windsor-mv.isf": ({}, 546, 10, "sale_price"),
     "wine.data": ({"decision": [1]}, 178, 13, "a1"),
-    "zoo.arff": ({}, 101, 17, "type"),
+    "zoo.arff": ({}, 101, 16, "type"),
     "zoo.tab": ({}, 101, 16, "type"),
 }
 

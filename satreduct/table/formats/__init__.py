@@ -10,7 +10,10 @@ from satreduct.table.loaded import Loaded
 from satreduct.table.options import ReadOptions
 from satreduct.table.source import ZIP_MAGIC, FilePath, Text, as_utf8, read_bytes, read_content
 
-_FOR_TABLES = ("decision", "ignore", "use", "transpose", "discretize", "cuts")
+_FOR_TABLES = (
+    *("decision", "ignore", "use", "transpose", "labels", "header", "delimiter"),
+    *("na", "spellings", "decimal", "dates", "discretize", "cuts"),
+)
 
 
 def is_workbook(data: bytes) -> bool:
@@ -33,20 +36,18 @@ def read_file(path: FilePath, options: ReadOptions) -> Grid | Loaded:
     if is_workbook(data) and not options.sets:
         from satreduct.table.formats.workbook import read_workbook
 
+        options.refuse(["delimiter", "encoding"], "applies to text, and this input is a workbook")
         return read_workbook(data, options)
-    if options.sheet is not None:
-        raise InputError(Option("sheet"), " applies to Excel and OpenDocument tables, and this input is neither.")
+    options.refuse(["sheet"], "applies to Excel and OpenDocument tables, and this input is neither")
     if is_parquet(data) and not options.sets:
         from satreduct.table.formats.frames import read_parquet
 
+        options.refuse(["header", "delimiter", "encoding", "skip_rows"], "does not apply to a Parquet file")
         return read_parquet(data)
     data, encoding = as_utf8(data, options.encoding)
     text = Text.of(data).skip(options.skip_rows or 0)
     if (hgr := _opens_with(text, rb"c\b", rb"p[ \t]+hs[ \t]")) or options.sets:
-        given = [option for option in _FOR_TABLES if getattr(options, option)]
-        if given or options.labels is not None:
-            option = Option(given[0] if given else "labels")
-            raise InputError(option, " applies to tables, and this input is a family of sets.")
+        options.refuse(_FOR_TABLES, "applies to tables, and this input is a family of sets")
         return families.read_hgr(text) if hgr else families.read_dat(text)
     notes = [] if encoding == "utf-8" else [Message(f"Read as {encoding}; ", Option("encoding"), " overrides that.")]
     return _read_table(text, Path(name), options).noting(*notes, encoding=encoding)
@@ -62,6 +63,7 @@ def _read_table(text: Text, path: Path, options: ReadOptions) -> Grid:
         (rb"[#%]|\*\*(?!ATTRIBUTES)", rb"\*\*ATTRIBUTES", isf.read_isf),
     ):
         if _opens_with(text, comment, start):
+            options.refuse(["header", "delimiter"], "does not apply to a file that declares its attributes")
             return read(text)
     if options.delimiter is None and _opens_with(text, rb"#", rb'(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:'):
         raise InputError("The input looks like JSON; save it as CSV, or pass ", Option("delimiter"), " if it is not.")

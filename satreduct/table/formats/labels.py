@@ -36,8 +36,6 @@ def with_labels(grid: Grid, options: ReadOptions) -> Grid:
     """The table with the decisions of `options.labels` as its last columns."""
     if options.keys:
         raise InputError(Option("labels"), " gives decisions, and ", Option("criterion", "keys"), " has none.")
-    if grid.facts.get("format") == "arrays" and any(heading.role == "decision" for heading in grid.headings):
-        raise InputError("Both y and ", Option("labels"), " give the decisions; pass only one of them.")
     with about("labels"):
         key, labels = (_from_file if isinstance(options.labels, str | PathLike) else _from_mapping)(grid, options)
         order = _joined(key.names, labels.names)
