@@ -26,7 +26,7 @@ import satreduct
 from satreduct import InputError, TimeLimitError
 from satreduct.baselines.heuristics import METHODS
 from satreduct.sklearn import ReductSelector
-from satreduct.solve.source import Source
+from satreduct.solve.clauses import ClauseSource
 
 ROOT = Path(__file__).parent.parent
 T = pd.DataFrame({"a": [0, 1, 0], "b": [0, 1, 1], "c": [0, 0, 1]}), ["n", "y", "y"]
@@ -189,25 +189,26 @@ def test_what_is_binned():
     X = pd.DataFrame(
         {"twenty": rows // 3, "more": rows * 21 // 60, "codes": rows // 15 * 1.0, "fractions": rows // 15 / 2}
     ).assign(category=pd.Categorical(rows // 2))
-    assert list(ReductSelector().fit(X, HALVES).cuts_) == ["more", "fractions"]
+    assert list(ReductSelector().fit(X, HALVES).cuts_) == ["twenty", "more", "codes", "fractions"]
+    assert list(ReductSelector(max_categories=20).fit(X, HALVES).cuts_) == ["more", "fractions"]
     assert ReductSelector(max_categories=21).fit(X, HALVES).cuts_ == {"fractions": [0.75]}
     assert ReductSelector(discretize=None).fit(X, HALVES).cuts_ == {}
 
 
 def test_transform_learns_nothing():
-    X = np.arange(60.0)[:, None]
+    X = np.arange(0.0, 120, 2)[:, None]
     selector = ReductSelector().fit(X, HALVES)
     assert selector.transform(X + 1000).tolist() == (X + 1000).tolist()
-    assert selector.cuts_ == {"x0": [29.5]}
+    assert selector.cuts_ == {"x0": [59]}
 
 
 @pytest.mark.parametrize("name", ["wine", "sonar"])
 def test_the_default_is_no_identifier(name, request):
     frame = WINE[0].assign(y=WINE[1]) if name == "wine" else pd.read_csv(request.getfixturevalue("data") / SONAR)
-    X, y = frame.iloc[:, :-1].assign(row=np.random.default_rng(0).permutation(len(frame))), frame.iloc[:, -1]
+    X, y = frame.iloc[:, :-1].assign(noise=np.random.default_rng(0).permutation(len(frame))), frame.iloc[:, -1]
     selector = ReductSelector().fit(X, y)
     assert len(selector.reduct_) >= 4
-    assert "row" not in selector.reduct_
+    assert "noise" not in selector.reduct_
     with pytest.warns(UserWarning, match="different in nearly every row"):
         assert len(reduct(X, y, discretize=None)) == 1
 
@@ -223,7 +224,6 @@ def test_a_selected_identifier_is_pointed_out(identifier):
     [
         ([[0, 0], [1, 1]], ["y", "y"], "no two rows"),
         ([[0, 0]], ["y"], "no two rows"),
-        ([[0], [0], [1], [1]], list("xyxy"), 'criterion="pairwise"'),
         (np.arange(60)[:, None] / 7, np.arange(60) % 2, 'mdl finds no cut.*discretize="quantile:4"'),
     ],
 )
@@ -244,6 +244,53 @@ def test_classes_may_be_floats_but_not_continuous():
     for features, target in (X, X.alcohol), (X, X.alcohol.astype(object)), (X[:9], X.alcohol[:9]), whole:
         with pytest.raises(ValueError, match="y looks continuous"):
             reduct(features, target)
+
+
+def test_the_default_criterion_does_not_ignore_most_rows():
+    rows = 495 * ["pos,r,sick", "neg,r,well"] + 5 * ["pos,r,well"] + 4 * ["neg,r,sick"] + ["neg,l,well"]
+    X, y = table(" / ".join(["test,hand,d", *rows]))
+    selector = ReductSelector().fit(X, y)
+    assert "test" in selector.reduct_
+    assert (selector.criterion_, ReductSelector().fit(*T).criterion_) == ("pairwise", "positive")
+    assert reduct(X, y, criterion="positive") == ("hand",)
+
+
+def test_row_labels_are_not_selected():
+    X, y = table("PatientID,a,b,d / p,0,0,n / q,0,1,y / r,1,0,y / s,1,1,n")
+    selector = ReductSelector(costs=[1, 2, 3]).fit(X, y)
+    assert (selector.reduct_, selector.row_labels_, selector.cost_) == (("a", "b"), ("PatientID",), 5)
+    assert selector.transform(X).tolist() == X[["a", "b"]].to_numpy().tolist()
+    for parameters in {"use": "PatientID"}, {"use": [0]}, {"include": [0]}:
+        with pytest.warns(UserWarning, match="nearly every row"):
+            assert reduct(X, y, **parameters) == ("PatientID",)
+
+
+def test_include_and_own_cuts():
+    assert reduct(*T, include=["a"]) == reduct(*T, include=2, max_size=2) == ("a", "c")
+    cuts = ReductSelector(cuts={"alcohol": [13], 1: 2.5}).fit(*WINE).cuts_
+    assert cuts == ReductSelector().fit(*WINE).cuts_ | {"alcohol": [13], "malic_acid": [2.5]}
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, *INPUTS.values()], ids=["pandas", *INPUTS])
+def test_the_output_can_be_bins(convert):
+    X, y = WINE
+    selector = ReductSelector(bins=True).fit(convert(X), y)
+    new = (X + 0.0011).mask(np.eye(*X.shape, dtype=bool))
+    expected = [
+        np.where(new.iloc[:, at].isna(), np.nan, np.searchsorted(cuts, new.iloc[:, at]))
+        for at, cuts in enumerate(selector.cuts_.values())
+        if selector.support_[at]
+    ]
+    np.testing.assert_array_equal(selector.transform(convert(new)).astype(float).T, expected)
+
+
+def test_bins_beside_text_in_a_pipeline(data):
+    frame = pd.read_csv(data / "tables/hepatitis.csv")
+    X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
+    encoder = OneHotEncoder(handle_unknown="ignore")
+    pipeline = make_pipeline(ReductSelector(bins=True), encoder, DecisionTreeClassifier(random_state=0))
+    GridSearchCV(pipeline, {}, error_score="raise").fit(X, y)
+    assert max(map(len, pipeline.fit(X, y)[1].categories_)) <= 4
 
 
 def test_spellings():
@@ -267,7 +314,12 @@ def test_spellings():
         (T[0], {"costs": {"z": 1}}, "costs names 'z'"),
         (T[0], {"costs": {3: 1}}, "costs names 3"),
         (T[0], {"costs": [1, 2]}, "each of the 3 columns"),
-        (T[0], {"costs": [1, 0, 1]}, "above zero"),
+        (T[0], {"costs": [1, -1, 1]}, "cost"),
+        (T[0], {"include": ["a", "b"]}, "No reduct meets include"),
+        (T[0], {"max_size": 0}, "No reduct meets max_size"),
+        (T[0], {"include": "a", "method": "quickreduct"}, "takes no include"),
+        (T[0], {"use": ["z"]}, "use names 'z'"),
+        (T[0], {"cuts": 3}, "cuts takes a path or a mapping"),
         (T[0], {"costs": [1, 1, 1], "method": "quickreduct"}, "takes no costs"),
         (T[0], {"method": "best"}, "'method' parameter"),
     ],
@@ -299,7 +351,7 @@ def test_the_search_stops_before_the_proof(stop, monkeypatch):
         bounds.raise_to(1)
         raise stop
 
-    monkeypatch.setattr(Source, "minimise", minimise)
+    monkeypatch.setattr(ClauseSource, "minimise", minimise)
     if stop is KeyboardInterrupt:
         with pytest.raises(KeyboardInterrupt):
             reduct(*T)

@@ -15,13 +15,13 @@ from satreduct.errors import InputError, Option, SatreductError, worded
 from satreduct.table.model import MissingRule
 
 _MANY_CLASSES = 20
-_PARAMETERS = {"jobs": "n_jobs", "ignore": "dropping columns", "na": "NaN in its place"}
+_PARAMETERS = {"jobs": "n_jobs"}
 
 # Of the parameters that say how to read `X` and how long to work.
 CONSTRAINTS: dict[str, list[Any]] = {
     "missing": [StrOptions(set(get_args(MissingRule)))],
     "discretize": [str, None],
-    "max_categories": [Interval(Integral, 0, None, closed="left")],
+    "max_categories": [Interval(Integral, 0, None, closed="left"), None],
     "spellings": [StrOptions({"merge", "distinct"}), None],
     "decimal": [StrOptions({".", ","}), None],
     "dates": [StrOptions({"dmy", "mdy"}), None],

@@ -39,7 +39,9 @@ def test_mdl_against_the_paper(seed):
     chance = random.Random(seed)
     numbers = [chance.randrange(30) for _ in range(chance.randint(10, 120))]
     labels = [int(number / 8 + chance.gauss(0, seed / 40)) % 3 for number in numbers]
-    loaded = from_arrays([[number] for number in numbers], labels, ["x"], ReadOptions(discretize="mdl", max_categories=0))
+    loaded = from_arrays(
+        [[number] for number in numbers], labels, ["x"], ReadOptions(discretize="mdl", max_categories=0)
+    )
     assert loaded.facts["cuts"] == {"x": naive_mdl(sorted(zip(numbers, labels, strict=True)))}
 
 

@@ -1,13 +1,14 @@
 import csv
 import io
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from satreduct.errors import InputError
 from satreduct.table.cells import csv_line, unguarded
-from satreduct.table.load import from_arrays
+from satreduct.table.load import ReadOptions, from_arrays, load
 
 
 @given(st.lists(st.text("=+-@\t\r\n'\", a"), min_size=1))
@@ -32,3 +33,21 @@ def test_reduced_csv(read):
     assert b"".join(loaded.reduced_csv([])) == b"d\nn\ny\ny\n"
     with pytest.raises(InputError, match='no attribute "e"'):
         loaded.reduced_csv(["e"])
+
+
+def test_a_reduced_frame_keeps_the_index_labels_and_types():
+    X = pd.DataFrame({7: [1.5, None, 9], " b": [True, False, True], "c": pd.Categorical(list("ppq"))}, list("xxz"))
+    loaded = load(X, ReadOptions(cuts={7: 5}), y=[3, 4, 3])
+    pd.testing.assert_frame_equal(loaded.reduced_frame(), X.assign(decision=[3, 4, 3]))
+    bins = loaded.reduced_frame(["7"], bins=True)[7]
+    assert (bins.cat.codes.tolist(), list(bins.cat.categories)) == ([0, -1, 1], ["7 <= 5", "7 > 5"])
+    pd.testing.assert_frame_equal(X[loaded.mask([2, 3])], X.iloc[1:])
+
+
+def test_a_reduced_frame_from_a_file(read):
+    loaded = read("id,a,b,c,e,d / p,1,0.5,9007199254740993,u,n / q,2,?,?,?,y")
+    frame = loaded.reduced_frame()
+    assert frame.index.tolist() == ["p", "q"]
+    assert frame.astype(object).loc["p"].tolist() == [1, 0.5, 9007199254740993, "u", "n"]
+    assert frame.loc["q"].isna().tolist() == [False, True, True, True, False]
+    assert loaded.mask([2]).tolist() == [False, True]
