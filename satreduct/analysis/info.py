@@ -1,25 +1,29 @@
 """What can be said of a problem without listing its reducts."""
 
-from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from satreduct.analysis import approximations
 from satreduct.base import names, sets
 from satreduct.base.clock import Clock
-from satreduct.base.figures import aligned
-from satreduct.base.sets import Flags
+from satreduct.base.figures import aligned, counted
+from satreduct.base.sets import Family, Flags
 from satreduct.base.tunables import tuned
-from satreduct.discern.criteria import positive_region
-from satreduct.discern.refute import Refuter
-from satreduct.errors import InputError, LimitError
-from satreduct.hitting.simplify import core_of, twins_of
-from satreduct.solve.source import Source, Subject
-from satreduct.table.load import Loaded
+from satreduct.discern.criteria import has_clauses
+from satreduct.errors import InputError, LimitError, Option
+from satreduct.hitting.simplify import twins_of
+from satreduct.solve.source import Source
+from satreduct.solve.subject import Subject
+from satreduct.table.loaded import Loaded
 from satreduct.table.model import SetFamily, Table
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 SHOWN_NAMES, SHOWN_COLUMNS = 100, 12
+MAX_SPELLED_NAMES = 50_000_000
+SPELLED_WORDS = 1 << 15
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,28 +38,64 @@ class Info:
         raise AttributeError(name)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.facts
+        lists = {key: list(map(list, self.facts[key])) for key in ("clauses", "twins") if key in self.facts}
+        if "matrix" in self.facts:
+            lists["matrix"] = [[x, y, list(clause)] for x, y, clause in self.matrix]
+        return self.facts | lists
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each fact."""
+        import pandas as pd
+
+        return pd.DataFrame({"fact": list(self.facts), "value": pd.Series(list(self.facts.values()), dtype=object)})
 
     def __repr__(self) -> str:
-        lines: list[str] = []
-        for key, value in self.facts.items():
+        return "\n".join(self._lines(self.facts))
+
+    def _lines(self, facts: dict[str, Any]) -> Iterator[str]:
+        for key, value in facts.items():
             title = key.replace("_", " ")
             match key:
+                case "warning":
+                    yield value
                 case "first_rows":
                     more = "..." * (len(value[0]) > SHOWN_COLUMNS)
                     cut = [[*map(names.printable, row[:SHOWN_COLUMNS]), more] for row in value]
-                    lines += f"{title}:", *(f"  {line}" for line in aligned(cut))
-                case "reading" | "subset":
-                    lines += f"{title}:", *(f"  {name}: {words}" for name, words in in_words(value))
+                    yield from _under(title, aligned(cut))
+                case "reading":
+                    yield from _under(title, [f"{name}: {words}" for name, words in in_words(value)])
+                case "subset":
+                    yield from _under(title, list(self._lines(value)))
+                case "columns":
+                    yield from _under(title, [f"{names.shown(name)}: {words}" for name, words in value.items()])
+                case "classes":
+                    yield from _under(title, approximations.tabulated(value))
                 case "clauses" | "twins":
-                    lines += f"{title}: {len(value):,}", *(f"  {names.braced(members)}" for members in value)
+                    yield from _under(title, self._braced(value), f" {len(value):,}")
                 case "matrix":
-                    lines += f"{title}:", *(f"  rows {x} and {y}: {names.braced(clause)}" for x, y, clause in value)
+                    yield from _under(title, self._matrix_lines(value))
                 case "core":
-                    lines.append(f"{title}: {names.braced(value)}")
+                    yield f"{title}: {names.braced(value)}"
+                case "row_labels":
+                    pass  # the matrix uses them
                 case _:
-                    lines.append(f"{title}: {_told(value)}")
-        return "\n".join(lines)
+                    yield f"{title}: {_told(value)}"
+
+    def _braced(self, families: Sequence[Sequence[str]]) -> list[str]:
+        """As `names.braced`, with each name looked at once."""
+        shown = {name: names.shown(name) for name in self.attributes}
+        if all(name == text for name, text in shown.items()):
+            return [f"{{{', '.join(members)}}}" for members in families]
+        return [f"{{{', '.join(map(shown.__getitem__, members))}}}" for members in families]
+
+    def _matrix_lines(self, matrix: list[Any]) -> list[str]:
+        labels = {int(number): names.shown(label) for number, label in self.facts.get("row_labels", {}).items()}
+        entries = zip(matrix, self._braced([clause for _, _, clause in matrix]), strict=True)
+        return [f"rows {labels.get(x, x)} and {labels.get(y, y)}: {clause}" for (x, y, _), clause in entries]
+
+
+def _under(title: str, lines: list[str], remark: str = "") -> list[str]:
+    return [f"{title}:{remark}", *(f"  {line}" for line in lines)]
 
 
 def in_words(facts: dict[str, Any]) -> list[tuple[str, str]]:
@@ -81,24 +121,17 @@ def _told(fact: Any) -> str:
     return ", ".join(map(_told, fact[:SHOWN_NAMES])) + more
 
 
-def core(source: Source) -> int:
-    subject = source.subject
-    if isinstance(subject.data, SetFamily) or subject.clauses is not None or subject.rows(source.clock).wild.any():
-        return core_of(source.clauses())
-    return Refuter(subject.rows(source.clock), source.clock).core()
-
-
-def region(subject: Subject, attributes: int, clock: Clock) -> Flags:
-    """Under `keys` each row is its own class, so the region is the rows that the attributes single out."""
-    table = table_of(subject, "a positive region")
-    if subject.criterion == "keys":
-        table = replace(table, decisions=np.arange(1, table.rows + 1))
-    return positive_region(table, subject.meaning, attributes, clock)
+def region(subject: Subject, attributes: int, clock: Clock, jobs: int = 1) -> Flags:
+    """With no decision each row is its own class, so the region is the rows that the attributes single out."""
+    table_of(subject, "a positive region")
+    if attributes == subject.everything:
+        return subject.region(clock, jobs)
+    return subject.comparison.region(clock, jobs, attributes)
 
 
 def table_of(subject: Subject, wanted: str) -> Table:
-    if isinstance(subject.data, SetFamily):
-        raise InputError(f"A set family has no rows, and so not {wanted}.")
+    if not isinstance(subject.data, Table):
+        raise InputError(f"This problem has no rows, and so not {wanted}.")
     return subject.data
 
 
@@ -106,62 +139,92 @@ def degree(positive: Flags) -> float:
     return float(positive.mean()) if len(positive) else 1.0
 
 
-def describe(loaded: Loaded, source: Source, subset: int | None, clauses: bool, matrix: bool) -> Info:
-    subject, clock, data = source.subject, source.clock, source.subject.data
+def describe(loaded: Loaded, source: Source, subset: int | None, *, clauses: bool, matrix: bool, classes: bool) -> Info:
+    subject, clock, jobs, data = source.subject, source.clock, source.request.jobs, source.subject.data
     facts: dict[str, Any] = {"reading": loaded.facts, "first_rows": loaded.preview()}
     if isinstance(data, SetFamily):
-        facts |= {"rows": len(data.sets), "attributes": list(data.names), "decision": None}
+        facts |= {"rows": len(data.sets), "attributes": list(data.names), "decision": None} | subject.terms
     else:
         assert isinstance(loaded.data, Table)
-        positive = region(subject, (1 << len(data.names)) - 1, clock)
-        decision = data.decision_names
-        facts |= {
-            "rows": data.rows,
-            "rows_left_out": loaded.data.rows - data.rows,
-            "attributes": list(data.names),
-            "decision": decision[0] if len(decision) == 1 else list(decision) or None,
-            "criterion": subject.criterion,
-            "missing": subject.missing,
-            "consistent": bool(positive.all()),
-            "inconsistent_rows": int((~positive).sum()),
-            "positive_region": int(positive.sum()),
-            "dependency": degree(positive),
-        }
-    facts["core"] = list(subject.names_of(core(source)))
+        facts = _warning(subject, clock, jobs) | facts | _of_table(subject, loaded.data, clock, jobs)
+    if classes:
+        facts["classes"] = approximations.counted(subject, subject.everything, clock, jobs)
+    if matrix:
+        facts |= _matrix(subject, clock)
+    facts["core"] = list(subject.names_of(source.core()))
     if subset is not None:
-        positive = region(subject, subset, clock)
+        positive = region(subject, subset, clock, jobs)
         measures = {"positive_region": int(positive.sum()), "dependency": degree(positive)}
         facts["subset"] = {"attributes": list(subject.names_of(subset))} | measures
+        if classes:
+            facts["subset"]["classes"] = approximations.counted(subject, subset, clock, jobs)
     if clauses:
-        facts["clauses"] = sets.spelled(sets.in_reading_order(source.clauses()), data.names)
-        facts["twins"] = list(map(subject.names_of, twins_of(source.clauses())))
-    if matrix:
-        facts["matrix"] = _matrix(subject, clock)
+        family = source.clauses()
+        _check_names(int(sets.sizes(family).sum()))
+        facts["clauses"] = _spelled(sets.in_reading_order(family), data.names, clock)
+        facts["twins"] = list(map(subject.names_of, twins_of(family)))
     return Info(facts)
 
 
-def _matrix(subject: Subject, clock: Clock) -> list[tuple[int, int, tuple[str, ...]]]:
+def _warning(subject: Subject, clock: Clock, jobs: int) -> dict[str, str]:
+    positive = subject.region(clock, jobs)
+    outside = int((~positive).sum())
+    if not subject.comparison.criterion.has_decision or 2 * outside <= len(positive):
+        return {}
+    rows = counted(len(positive), "row")
+    return {
+        "warning": f"{outside:,} of {rows} are outside the positive region: each is alike to a row of another class."
+    }
+
+
+def _of_table(subject: Subject, read: Table, clock: Clock, jobs: int) -> dict[str, Any]:
+    table, positive = subject.comparison.table, subject.region(clock, jobs)
+    decision = table.decision_names
+    facts = {
+        "rows": table.rows,
+        "rows_left_out": read.rows - table.rows,
+        "attributes": list(table.names),
+        "decision": decision[0] if len(decision) == 1 else list(decision) or None,
+        **subject.terms,
+    }
+    if columns := subject.meaning.columns(table):
+        facts["columns"] = columns
+    return facts | {
+        "consistent": bool(positive.all()),
+        "inconsistent_rows": int((~positive).sum()),
+        "positive_region": int(positive.sum()),
+        "dependency": degree(positive),
+    }
+
+
+def _matrix(subject: Subject, clock: Clock) -> dict[str, Any]:
     """Each pair of rows that must be told apart and can be, with the attributes that do it."""
     table = table_of(subject, "a matrix")
+    if not has_clauses(subject.meaning):
+        raise InputError("These reducts are not a matter of pairs of rows, so there is no discernibility matrix.")
     if table.rows > tuned.max_matrix_rows:
-        raise LimitError(
-            f"The matrix is printed for up to {tuned.max_matrix_rows} rows; use --clauses for its minimal entries."
-        )
-    rows = subject.rows(clock)
-    assert rows.classes is not None
-    entries: dict[frozenset[int], tuple[str, ...]] = {}
-    for left, right in rows.pairs(rows.everyone):
-        pairs = map(frozenset, zip(left.tolist(), right.tolist(), strict=True))
-        entries |= dict(zip(pairs, sets.spelled(rows.differences(left, right), table.names), strict=True))
-    numbered = list(zip(table.row_numbers.tolist(), rows.classes.tolist(), table.decisions.tolist(), strict=True))
-    # Labels compare classes of identical rows. Of two such classes, not every pair of members is asked for.
-    seen = {(group, decision) for _, group, decision in numbered}
-    matrix = []
-    for (x, ours, our_decision), (y, theirs, their_decision) in combinations(numbered, 2):
-        if subject.criterion == "generalized":
-            excused = {(ours, their_decision), (theirs, our_decision)} <= seen
-        else:
-            excused = subject.criterion in ("positive", "pairwise") and our_decision == their_decision
-        if not excused and (entry := entries.get(frozenset((ours, theirs)))):
-            matrix.append((x, y, entry))
-    return matrix
+        advice = Option("clauses", True), " gives its minimal entries."
+        raise LimitError(f"The matrix is printed for up to {tuned.max_matrix_rows} rows; ", *advice)
+    matrix: list[tuple[int, int, tuple[str, ...]]] = []
+    numbers, spelled_names = table.row_numbers.tolist(), 0
+    for row, others, clauses in subject.comparison.matrix(clock):
+        _check_names(spelled_names := spelled_names + int(sets.sizes(clauses).sum()))
+        entries = zip(others.tolist(), _spelled(clauses, table.names, clock), strict=True)
+        matrix += ((numbers[row], numbers[other], clause) for other, clause in entries)
+    if table.row_labels is None:
+        return {"matrix": matrix}
+    return {"matrix": matrix, "row_labels": dict(zip(map(str, numbers), table.row_labels, strict=True))}
+
+
+def _check_names(count: int) -> None:
+    if count > MAX_SPELLED_NAMES:
+        raise LimitError(f"That would list over {MAX_SPELLED_NAMES:,} names; export writes the clauses to a file.")
+
+
+def _spelled(family: Family, attributes: Sequence[str], clock: Clock) -> list[tuple[str, ...]]:
+    spelled: list[tuple[str, ...]] = []
+    step = SPELLED_WORDS // family.shape[1] + 1
+    for at in range(0, len(family), step):
+        clock.check()
+        spelled += sets.spelled(family[at : at + step], attributes)
+    return spelled

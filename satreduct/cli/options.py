@@ -18,6 +18,7 @@ from satreduct.base.clock import Clock, now
 from satreduct.base.tunables import tuned
 from satreduct.cli import INTERRUPTED
 from satreduct.cli.terminal import Ending, summarise
+from satreduct.discern.criteria import CRITERIA, POSITIVE
 from satreduct.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,11 +56,26 @@ def problem(
         str | None, Option(metavar="FILE", help="Take the decisions from this file, matched by row label.")
     ] = None,
     criterion: Annotated[
-        str | None, Option(help="positive (the default), generalized, distribution, pairwise or keys.")
+        str | None, Option(help=f"What a reduct must keep: {', '.join(CRITERIA)}. [default: {POSITIVE.name}]")
     ] = None,
     missing: Annotated[
         str, Option(help="A missing cell is a 'value', matches 'any', or makes its row 'drop'.")
     ] = "value",
+    epsilon: Annotated[
+        str | None, Option(metavar="E", help="Approximate reducts: they may lose this share of the quality.")
+    ] = None,
+    tolerance: Annotated[
+        list[str] | None,
+        Option(metavar="SHARE|NAME=AMOUNT", help="Numbers this close are alike: a share of each range, or an amount."),
+    ] = None,
+    radius: Annotated[
+        str | None, Option(metavar="R", help="Rows this close are alike, with numbers scaled to 0..1.")
+    ] = None,
+    dominance: Annotated[bool, Option("--dominance", help="The attributes and the decision are ordered.")] = False,
+    lower: Annotated[list[str] | None, Option(metavar="a,b", help="With --dominance, lower is better here.")] = None,
+    order: Annotated[
+        list[str] | None, Option(metavar="NAME=low,mid,high", help="With --dominance, order some text; repeatable.")
+    ] = None,
     header: Annotated[bool | None, Option("--header/--no-header", help="Whether the first row holds names.")] = None,
     sets: Annotated[bool, Option("--sets", help="The file holds a set of integers a line.")] = False,
     delimiter: Annotated[str | None, Option(help="The separator of cells.")] = None,
@@ -74,7 +90,10 @@ def problem(
         str | None, Option(metavar="METHOD", help="Bin numbers: mdl, quantile:K or uniform:K.")
     ] = None,
     discretize_column: Annotated[list[str] | None, Option(metavar="a,b", help="Bin only these columns.")] = None,
-    cuts: Annotated[str | None, Option(metavar="FILE", help="Bin with saved cuts.")] = None,
+    cuts: Annotated[
+        str | None,
+        Option(metavar="FILE", help='Bin at the cut-offs in this file: saved ones, or JSON such as {"age": [40, 65]}.'),
+    ] = None,
     save_cuts: Annotated[str | None, Option(metavar="FILE", help="Save the cuts of --discretize.")] = None,
 ) -> "Problem":
     options = dict(locals())

@@ -12,15 +12,25 @@ from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Integers
 from satreduct.base.tunables import tuned
 from satreduct.errors import LimitError
-from satreduct.kernels.arguments import BLOCK, LANES, SubsetIndex, width
+from satreduct.kernels.absorbing import BLOCK, SubsetIndex
+from satreduct.kernels.arguments import LANES, width
+
+WIDE_WORDS = 8  # words; from here on, copying clauses costs more than comparing them
+OUTLINE_WORDS = 3
+COPIED_WORDS = 1 << 21  # words handled between two looks at the clock
+
+
+class TooManyClauses(LimitError):
+    """Callers add the advice, since only they know the question."""
 
 
 def minimal_sets(family: Family, clock: Clock, jobs: int = 1) -> Family:
     """The sets that contain no other, in canonical order."""
-    family = sets.canonical(family)
-    if not len(family) or len(set(sets.sizes(family[[0, -1]]).tolist())) == 1:
+    nothing_to_absorb = family.size > COPIED_WORDS and surely_minimal([family], clock) == len(family)
+    family = _canonical(family, clock)
+    if nothing_to_absorb or not len(family) or len(set(sets.sizes(family[[0, -1]]).tolist())) == 1:
         return family
-    kept, budget, step = [], tuned.numpy_absorption_work // (20 if kernels.in_use() else 1), 8
+    kept, budget, step = [], tuned.numpy_absorption_work, 8
     while len(family):
         head, family = family[:step], family[step:]
         head = _among_themselves(head)
@@ -31,6 +41,46 @@ def minimal_sets(family: Family, clock: Clock, jobs: int = 1) -> Family:
         family = family[~sets.disjoint(head, ~family).any(axis=0)]
         step = min(2 * step, tuned.few_sets)
     return np.concatenate(kept)
+
+
+def surely_minimal(parts: list[Family], clock: Clock) -> int:
+    """How many of a wide family's sets are minimal at least. If even those are too many, it is refused.
+
+    Cut down to a few words, each set that contains no other stands for a minimal one.
+    """
+    words = parts[0].shape[1]
+    if words < WIDE_WORDS or not any(map(len, parts)):
+        return 0
+    sample = max(parts, key=len)[:256]
+    most_telling = np.argsort(np.abs(np.bitwise_count(sample).mean(axis=0) - 32))[:OUTLINE_WORDS]
+    count = len(minimal_sets(np.concatenate([part.take(most_telling, axis=1) for part in parts]), clock))
+    _check_size(8 * words * count)
+    return count
+
+
+def _check_size(octets: int) -> None:
+    if octets > tuned.max_clause_bytes:
+        raise TooManyClauses(f"The minimal discernibility set passes the limit of {tuned.max_clause_bytes >> 20} MB.")
+
+
+def _canonical(family: Family, clock: Clock) -> Family:
+    """As `sets.canonical`. A large family of wide sets is copied only once, and a piece at a time."""
+    if family.size <= COPIED_WORDS or family.shape[1] < WIDE_WORDS:
+        return sets.canonical(family)
+    order = np.argsort(np.ascontiguousarray(family).view(f"S{8 * family.shape[1]}").ravel())
+    step = COPIED_WORDS // family.shape[1] + 1
+    sizes, distinct = np.empty(len(family), np.int64), np.ones(len(family), np.bool_)
+    for at in range(0, len(family), step):
+        clock.check()
+        piece = family[order[at : at + step + 1]]
+        sizes[at : at + len(piece)] = sets.sizes(piece)
+        distinct[at + 1 : at + len(piece)] = (piece[1:] != piece[:-1]).any(axis=1)
+    order = order[distinct][np.argsort(sizes[distinct], kind="stable")]
+    ordered = np.empty((len(order), family.shape[1]), np.uint64)
+    for at in range(0, len(order), step):
+        clock.check()
+        ordered[at : at + step] = family[order[at : at + step]]
+    return ordered
 
 
 def _among_themselves(family: Family) -> Family:
@@ -50,13 +100,9 @@ def _by_size(first: Family, family: Family, clock: Clock, jobs: int) -> Family:
         for at in range(0, len(parts), 2 * jobs):
             clock.check()
             sifted += threads.apply(index.sift, parts[at : at + 2 * jobs], jobs)
-        survivors = sets.canonical(np.concatenate(sifted))
+        survivors = _canonical(np.concatenate(sifted), clock)
         kept.append(_among_themselves(survivors) if several_sizes else survivors)
-        if sum(part.nbytes for part in kept) > tuned.max_clause_bytes:
-            raise LimitError(
-                f"The minimal discernibility set passes the limit of {tuned.max_clause_bytes >> 20} MB; "
-                "ask for less with --max-size or --limit, or use --ignore or --discretize."
-            )
+        _check_size(sum(part.nbytes for part in kept))
         if len(kept[-1]) and start < len(family):
             index.extend(kept[-1])
     return np.concatenate(kept)

@@ -1,63 +1,60 @@
-"""Turns a criterion into labels: one row for each group of identical rows, told apart when labels differ.
+"""The criteria: which pairs of rows must be told apart, and how good a set of attributes is.
 
-Where missing matches anything, being indiscernible is not transitive. Rows then keep their decisions, and
-`positive` and `generalized` need a matrix that says which labels conflict.
+Where the relation partitions the rows, a criterion labels each class of identical rows, and classes with different
+labels must be told apart. A class with one decision is labelled by it, so the criteria differ only on mixed classes.
+
+Elsewhere being alike is not transitive. Rows then keep their decisions as labels, and a criterion excuses some of the
+pairs whose decisions differ.
 """
 
-from collections.abc import Hashable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from satreduct.base import sets
-from satreduct.base.clock import Clock
-from satreduct.base.sets import Flags, Integers
-from satreduct.base.tunables import tuned
+from satreduct.base.sets import Integers
+from satreduct.discern.neighbours import Neighbours
+from satreduct.discern.relations import gives_clauses
 from satreduct.discern.rows import Rows, run_starts
-from satreduct.errors import LimitError
+from satreduct.kernels.disorder import Disorder
 from satreduct.table.meaning import Meaning
-from satreduct.table.model import MissingRule, Table
 
 
-def labelled(table: Table, meaning: Meaning, clock: Clock) -> Rows:
-    criterion, wild = meaning.criterion, _wild(table, meaning.missing)
-    if wild.any() and criterion != "keys":
-        return _tolerant(table, criterion, wild, clock)
-    distinct, classes = identical(table.codes)
-    labels = np.arange(len(distinct)) if criterion == "keys" else _labels(table, criterion, distinct, classes)
-    return Rows(_take(table.codes, distinct), labels, wild, classes=classes)
+class MixedClasses(NamedTuple):
+    """The rows of the classes that hold several decisions."""
+
+    count: int
+    classes: Integers  # one a row, below `count`
+    decisions: Integers  # one a row
+
+    def tallies(self) -> tuple[Integers, Integers, list[int]]:
+        """Each class's decisions and their counts, one class after another, and where each class starts and ends."""
+        radix = int(self.decisions.max()) + 1
+        met, counts = np.unique(self.classes * radix + self.decisions, return_counts=True)
+        return met % radix, counts, [*run_starts(met // radix).tolist(), len(met)]
 
 
-def identical(codes: Integers) -> tuple[Integers, Integers]:
-    """The first row of each class of identical rows, and each row's class."""
-    attributes, count = codes.shape
-    rows = Rows(codes, np.arange(count), np.zeros(attributes, np.bool_))
-    groups = rows.split(rows.everyone, (1 << attributes) - 1)
-    firsts = np.arange(count)
-    firsts[groups.rows] = groups.rows[run_starts(groups.ids)][groups.ids]
-    leads = firsts == np.arange(count)
-    return np.flatnonzero(leads), (np.cumsum(leads) - 1)[firsts]
+def _all_alike(mixed: MixedClasses) -> Integers:
+    return np.zeros(mixed.count, np.int64)
 
 
-def positive_region(table: Table, meaning: Meaning, attributes: int, clock: Clock) -> Flags:
-    """The rows that the attributes tell from every row with another decision."""
-    wild = _wild(table, meaning.missing)
-    if wild.any():
-        rows = _by_decision(table, wild)
-        return ~np.isin(np.arange(len(rows.labels)), _confusions(rows, attributes, clock)[0])[rows.classes]
-    rows = Rows(table.codes, table.decisions, wild)
-    region = np.ones(table.rows, np.bool_)
-    region[rows.split(rows.everyone, attributes).rows] = False
-    return region
+def _all_apart(mixed: MixedClasses) -> Integers:
+    return np.arange(mixed.count)
 
 
-def _wild(table: Table, missing: MissingRule) -> Flags:
-    return table.incomplete & (missing == "any")
+def _by_decisions(mixed: MixedClasses) -> Integers:
+    decisions, _, bounds = mixed.tallies()
+    entries = decisions.tolist()
+    return _numbered(tuple(entries[start:end]) for start, end in pairwise(bounds))
 
 
-def _take(codes: Integers, rows: Integers) -> Integers:
-    return codes if len(rows) == codes.shape[1] else codes.take(rows, axis=1)
+def _by_shares(mixed: MixedClasses) -> Integers:
+    decisions, counts, bounds = mixed.tallies()
+    shares = counts // np.repeat(np.gcd.reduceat(counts, bounds[:-1]), np.diff(bounds))
+    entries = (shares * (int(decisions.max()) + 1) + decisions).tolist()
+    return _numbered(tuple(entries[start:end]) for start, end in pairwise(bounds))
 
 
 def _numbered(keys: Iterable[Hashable]) -> Integers:
@@ -65,67 +62,109 @@ def _numbered(keys: Iterable[Hashable]) -> Integers:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
-def _labels(table: Table, criterion: str, distinct: Integers, classes: Integers) -> Integers:
-    """A class with one decision is labelled by it; the criteria differ in how they label the others."""
-    labels, radix = table.decisions[distinct].astype(np.int64), int(table.decisions.max(initial=0)) + 1
-    mixed = np.zeros(len(distinct), np.bool_)
-    mixed[classes[table.decisions != labels[classes]]] = True
-    if criterion == "positive":
-        labels[mixed] = radix
-    elif criterion == "pairwise":
-        labels[mixed] = radix + np.arange(mixed.sum())
-    elif mixed.any():
-        met, counts = np.unique((classes * radix + table.decisions)[mixed[classes]], return_counts=True)
-        starts = run_starts(met // radix)
-        bounds = [*starts.tolist(), len(met)]
-        shares = counts // np.repeat(np.gcd.reduceat(counts, starts), np.diff(bounds))
-        entries = (met % radix + radix * shares * (criterion == "distribution")).tolist()
-        labels[mixed] = radix + _numbered(tuple(entries[a:b]) for a, b in pairwise(bounds))
-    return labels
+def _excuse_none(neighbours: Neighbours) -> Rows:
+    return neighbours.rows
 
 
-def _by_decision(table: Table, wild: Flags) -> Rows:
-    """The distinct rows, decision included, labelled by it."""
-    _, classes = identical(table.codes)
-    keys = classes * (int(table.decisions.max()) + 1) + table.decisions
-    _, distinct, classes = np.unique(keys, return_index=True, return_inverse=True)
-    return Rows(table.codes.take(distinct, axis=1), table.decisions[distinct].astype(np.int64), wild, classes=classes)
+def _excuse_confused_rows(neighbours: Neighbours) -> Rows:
+    """A row that is alike to one with another decision asks for nothing."""
+    return replace(neighbours.rows, idle=neighbours.confused)
 
 
-def _confusions(rows: Rows, attributes: int, clock: Clock) -> tuple[Integers, Integers]:
-    """Each row with each other label that the attributes cannot tell it from, sorted."""
-    radix, found = int(rows.labels.max()) + 1, [np.zeros(0, np.int64)]
-    for left, right in rows.pairs(rows.split(rows.everyone, attributes)):
-        clock.check()
-        alike = ~sets.meets(rows.differences(left, right), attributes)
-        left, right = left[alike], right[alike]
-        found += left * radix + rows.labels[right], right * radix + rows.labels[left]
-        if len(found) > 64:
-            found = [np.unique(np.concatenate(found))]
-    return np.divmod(np.unique(np.concatenate(found)), radix)
+def _excuse_possible_decisions(neighbours: Neighbours) -> Rows:
+    """A row need not be told from the decisions of the rows that it is alike to."""
+    possible = neighbours.possible_decisions(neighbours.rows.relation.everything)
+    return replace(neighbours.rows, idle=possible.everything, excused=possible)
 
 
-def _tolerant(table: Table, criterion: str, wild: Flags, clock: Clock) -> Rows:
-    rows = _by_decision(table, wild)
-    if criterion == "pairwise":
-        return rows
-    confused, others = _confusions(rows, (1 << len(wild)) - 1, clock)
-    if not len(confused):
-        return rows
-    # What a row need not be told from: under `positive` a confused row asks for nothing at all.
-    excused: dict[int, tuple[int, ...]] = {}
-    for row, other in zip(confused.tolist(), others.tolist(), strict=True):
-        excused[row] = (*excused.get(row, ()), other) if criterion == "generalized" else (0,)
-    labels = _numbered((decision, excused.get(row)) for row, decision in enumerate(rows.labels.tolist()))
-    _, examples = np.unique(labels, return_index=True)
-    if len(examples) > tuned.max_conflict_labels:
-        raise LimitError(
-            f"Under --missing any the rows fall into more than {tuned.max_conflict_labels:,} kinds by their possible "
-            "decisions; try --criterion pairwise or another missing rule."
-        )
-    decisions = rows.labels[examples]
-    asks = decisions[:, None] != decisions
-    for label, row in enumerate(examples.tolist()):
-        if row in excused:
-            asks[label] &= criterion == "generalized" and ~np.isin(decisions, excused[row])
-    return replace(rows, labels=labels, conflicts=asks | asks.T)
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    keeps: str  # what its reducts preserve
+    disorder: Disorder  # what a group of alike rows takes off the quality
+    achieves: str  # a quality in words, around its share of the most that there could be
+    label: Callable[[MixedClasses], Integers] | None  # None if it is no matter of pairs
+    excuse: Callable[[Neighbours], Rows] | None = None  # None if it needs groups
+    directed: bool = False  # it is defined under a relation with a direction
+    has_decision: bool = True  # or else each row is its own
+
+    @property
+    def by_pairs(self) -> bool:
+        return self.label is not None
+
+    @property
+    def needs_groups(self) -> bool:
+        return self.excuse is None
+
+
+CRITERIA = {
+    criterion.name: criterion
+    for criterion in (
+        Criterion(
+            "positive",
+            keeps="the positive region",
+            disorder=Disorder.MIXED_ROWS,
+            achieves="puts {} of the rows in the positive region",
+            label=_all_alike,
+            excuse=_excuse_confused_rows,
+            directed=True,
+        ),
+        Criterion(
+            "generalized",
+            keeps="each row's possible decisions",
+            disorder=Disorder.WIDENED_ROWS,
+            achieves="keeps the possible decisions of {} of the rows",
+            label=_by_decisions,
+            excuse=_excuse_possible_decisions,
+        ),
+        Criterion(
+            "distribution",
+            keeps="the information on the decision",
+            disorder=Disorder.ENTROPY,
+            achieves="gives {} of the information in the decision",
+            label=_by_shares,
+        ),
+        Criterion(
+            "pairwise",
+            keeps="rows with different decisions apart",
+            disorder=Disorder.MIXED_PAIRS,
+            achieves="tells apart {} of the pairs with different decisions",
+            label=_all_apart,
+            excuse=_excuse_none,
+            directed=True,
+        ),
+        Criterion(
+            "keys",
+            keeps="all rows apart",
+            disorder=Disorder.PAIRS,
+            achieves="tells apart {} of the pairs of rows",
+            label=_all_apart,
+            excuse=_excuse_none,
+            has_decision=False,
+        ),
+        Criterion(
+            "majority",
+            keeps="the accuracy of a majority vote",
+            disorder=Disorder.MINORITY,
+            achieves="classifies {} of the rows by majority",
+            label=None,
+        ),
+        Criterion(
+            "gini",
+            keeps="the fall in Gini impurity",
+            disorder=Disorder.GINI,
+            achieves="removes {} of the Gini impurity",
+            label=_by_shares,
+        ),
+    )
+}
+POSITIVE = CRITERIA["positive"]  # the default, and the only one that ignores some rows altogether
+
+
+def criterion_of(meaning: Meaning) -> Criterion:
+    return CRITERIA[meaning.criterion]
+
+
+def has_clauses(meaning: Meaning) -> bool:
+    """Whether a set is sufficient just when it meets the clause of every pair. Otherwise there is only a test."""
+    return not meaning.epsilon and criterion_of(meaning).by_pairs and gives_clauses(meaning)

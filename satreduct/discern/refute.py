@@ -50,7 +50,7 @@ class Refuter:
                 middle = (low + high) // 2
                 lower_half = (1 << middle) - (1 << low)
                 pending += (groups, sought ^ lower_half, low, middle), (groups, lower_half, middle, high)
-            elif high - low == 1 and not self.rows.wild.any():
+            elif high - low == 1 and self.rows.relation.partitions:
                 core |= sought if len(groups.rows) else 0
             else:
                 for clauses in self._clauses(groups):
@@ -69,7 +69,7 @@ class Refuter:
         if not attributes:
             return groups
         self.spend(60_000 + len(groups.rows) * (12 + min(attributes.bit_count(), 16)) + 1000 * attributes.bit_count())
-        return self.rows.split(groups, attributes)
+        return self.rows.split(groups, attributes, self.clock)
 
     def _few_pairs(self, groups: Groups) -> bool:
         return len(groups.rows) <= tuned.few_pairs and self.rows.pair_count(groups) <= tuned.few_pairs

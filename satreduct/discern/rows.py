@@ -13,8 +13,10 @@ import numpy as np
 
 from satreduct import kernels
 from satreduct.base import sets
+from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags, Integers
 from satreduct.base.tunables import tuned
+from satreduct.discern.relations import Relation
 from satreduct.table.model import MISSING
 
 
@@ -44,17 +46,43 @@ def run_starts(values: Integers) -> Integers:
 
 
 @dataclass(frozen=True, eq=False)
+class PossibleDecisions:
+    """For each row that is alike to one with another label, the labels of all the rows that it is alike to."""
+
+    entries: Integers  # one a row; 0 for the other rows
+    flags: Flags  # [entry, label]
+
+    def include(self, rows: Integers, labels: Integers) -> Flags:
+        return self.flags[self.entries[rows], labels]
+
+    @property
+    def everything(self) -> Flags:
+        """The rows for which every label is possible."""
+        return self.flags.all(axis=1, where=self.flags.any(axis=0))[self.entries] & (self.entries > 0)
+
+
+@dataclass(frozen=True, eq=False)
 class Rows:
-    codes: Integers  # one row an attribute
+    """A row must be told from each row with a higher label, unless neither of the two asks for it."""
+
+    relation: Relation
     labels: Integers
-    wild: Flags  # the attributes in which a missing cell matches anything
-    conflicts: Flags | None = None  # which labels must be told apart, where not all that differ
-    classes: Integers | None = None  # which of these rows each row of the table is
+    idle: Flags | None = None  # the rows that ask for nothing
+    excused: PossibleDecisions | None = None  # the labels that each row does not ask about
+
+    @property
+    def codes(self) -> Integers:
+        return self.relation.codes
 
     @cached_property
     def everyone(self) -> Groups:
         order = np.argsort(self.labels, kind="stable")
         return self._mixed(order, np.zeros(min(1, len(order)), np.intp))
+
+    @cached_property
+    def rival_count(self) -> int:
+        """The pairs with different labels."""
+        return self.pair_count(self.everyone)
 
     @cached_property
     def radices(self) -> list[int]:
@@ -65,34 +93,32 @@ class Rows:
         """Attributes that split best come first, and the wild ones last."""
         sample = np.sort(self.codes[:, :: len(self.labels) // 256 + 1], axis=1, kind="stable")
         alike = np.sum([(sample[:, gap:] == sample[:, :-gap]).sum(axis=1) for gap in (1, 8, 32, 96)], axis=0)
-        return np.argsort(np.lexsort((alike, self.wild))).tolist()
+        return np.argsort(np.lexsort((alike, self.relation.wild))).tolist()
 
-    @cached_property
-    def cells(self) -> Integers:
-        """One row a table row."""
-        cells, step = np.empty(self.codes.shape[::-1], self.codes.dtype), 1024  # turned over within the cache
-        for at in range(0, len(cells), step):
-            cells[at : at + step] = self.codes[:, at : at + step].T
-        return cells
+    def split(self, groups: Groups, attributes: int, clock: Clock) -> Groups:
+        """Split the groups by a mask of attributes, so that rows which are alike on them stay together.
 
-    def split(self, groups: Groups, attributes: int) -> Groups:
-        """Split the groups by a mask of attributes. A wild attribute is left unused where it would only add pairs."""
-        waiting = sorted(sets.members(attributes), key=self._ranks.__getitem__, reverse=True)
-        groups = self._split_exactly(groups, [attribute for attribute in waiting if not self.wild[attribute]])
-        waiting, done = [attribute for attribute in waiting if self.wild[attribute]], []
+        A graded attribute is left unused, and so is a wild one where it would only add pairs.
+        """
+        wild, graded = self.relation.wild.tolist(), self.relation.graded.tolist()
+        usable = (attribute for attribute in sets.members(attributes) if not graded[attribute])
+        waiting = sorted(usable, key=self._ranks.__getitem__, reverse=True)
+        groups = self._split_exactly(groups, [attribute for attribute in waiting if not wild[attribute]], clock)
+        waiting, done = [attribute for attribute in waiting if wild[attribute]], []
         while waiting and len(groups.rows):
-            if (
-                len(groups.rows) > tuned.many_wild_rows
-            ):  # groups that miss none of the cells can take all attributes at once
+            clock.check()
+            if len(groups.rows) > tuned.many_wild_rows:
+                # Groups that miss none of the cells can take all attributes at once.
                 gappy = np.zeros(groups.count, np.bool_)
                 gappy[groups.ids[sets.meets(self._gaps.take(groups.rows, axis=0), sets.mask_of(waiting))]] = True
-                done.append(self._split_exactly(groups.only(~gappy), list(waiting)))
+                done.append(self._split_exactly(groups.only(~gappy), list(waiting), clock))
                 groups = groups.only(gappy)
             groups = self._split_wild(groups, waiting.pop()) if len(groups.rows) else groups
         return reduce(Groups.followed_by, done, groups)
 
-    def _split_exactly(self, groups: Groups, waiting: list[int]) -> Groups:
+    def _split_exactly(self, groups: Groups, waiting: list[int], clock: Clock) -> Groups:
         while waiting and len(groups.rows):
+            clock.check()
             columns = [waiting.pop()]
             room = (1 << 63 - len(groups.rows).bit_length()) // groups.count // self.radices[columns[0]]
             while waiting and (room := room // self.radices[waiting[-1]]):
@@ -102,7 +128,7 @@ class Rows:
 
     @cached_property
     def _gaps(self) -> Family:
-        return sets.pack(self.cells == MISSING)
+        return sets.pack(self.relation.cells == MISSING)
 
     def _sort(self, groups: Groups, columns: list[int]) -> Groups:
         keys = groups.ids.copy()
@@ -170,7 +196,7 @@ class Rows:
         return int(self.partners(groups)[1].sum())
 
     def pairs(self, groups: Groups, at_once: int | None = None) -> Iterator[tuple[Integers, Integers]]:
-        """Every pair in a group that must be told apart, in batches that are each an even sample of all."""
+        """Every pair in a group whose left label is the lower, in batches that are each an even sample of all."""
         first, counts = self.partners(groups)
         ends = np.cumsum(counts)
         total = int(counts.sum())
@@ -179,24 +205,23 @@ class Rows:
             numbers = np.arange(offset, total, stride)
             at = np.searchsorted(ends, numbers, side="right") if stride > 1 else np.repeat(np.arange(len(ends)), counts)
             left, right = groups.rows[at], groups.rows[first[at] + numbers - ends[at] + counts[at]]
-            needed = slice(None) if self.conflicts is None else self.conflicts[self.labels[left], self.labels[right]]
-            yield left[needed], right[needed]
+            yield left, right
 
-    def differences(self, left: Integers, right: Integers) -> Family:
-        """For each pair, the attributes that tell its rows apart."""
-        by_row = len(left) > len(self.labels) // 16  # or else too few pairs to turn the table over for
-        ours, theirs = (
-            self.cells.take(at, axis=0) if by_row else self.codes.take(at, axis=1).T for at in (left, right)
-        )
-        differ = ours != theirs
-        if self.wild.any():
-            differ &= (ours != MISSING) & (theirs != MISSING)
-        return sets.pack(differ)
+    def asked(self, left: Integers, right: Integers) -> Flags:
+        """Which of these pairs one of their rows asks for."""
+        if self.excused is not None:
+            return ~(self.excused.include(left, self.labels[right]) & self.excused.include(right, self.labels[left]))
+        return np.ones(len(left), np.bool_) if self.idle is None else ~(self.idle[left] & self.idle[right])
+
+    def clauses_of(self, left: Integers, right: Integers) -> Family:
+        """Of those pairs that must be told apart and can be."""
+        asked = self.asked(left, right)
+        differences = self.relation.differences(left[asked], right[asked])
+        return differences[sets.sizes(differences) > 0]
 
     def clauses(self, groups: Groups, at_once: int | None = None) -> Iterator[Family]:
         for left, right in self.pairs(groups, at_once):
-            differences = self.differences(left, right)
-            yield differences[sets.sizes(differences) > 0]
+            yield self.clauses_of(left, right)
 
     def sample(self, pairs: int) -> Family:
         """The clauses of about that many pairs, spread over the table."""

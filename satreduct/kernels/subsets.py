@@ -6,8 +6,11 @@ clauses at once. Similar clauses share a block, and the same test on the bits co
 out most blocks unread. What is left is confirmed on the clause itself.
 """
 
+from typing import Any
+
 from satreduct.base.sets import Family
-from satreduct.kernels.arguments import BLOCK, LANES, Pairs, SubsetIndex
+from satreduct.kernels.absorbing import BLOCK, ENTRY, LABEL, BitPlanes, Pairing, SubsetIndex
+from satreduct.kernels.arguments import LANES
 from satreduct.kernels.lanes import (
     ALL,
     NONE,
@@ -40,26 +43,36 @@ def sift(index: SubsetIndex, family: Family, scratch: Family, kept: Family) -> i
 
 
 @compiled
-def scan(index: SubsetIndex, pairs: Pairs, first: int, last: int, scratch: Family, kept: Family) -> int:
-    """As `sift`, for the clauses of rows `first` to `last` with their partners."""
-    count, rows, bits = 0, len(pairs.labels), len(pairs.planes) // index.words
+def scan(
+    index: SubsetIndex,
+    ours: BitPlanes,
+    theirs: BitPlanes,
+    pairing: Pairing,
+    first: int,
+    last: int,
+    scratch: Family,
+    kept: Family,
+) -> int:
+    """As `sift`, for the clauses of the left rows `first` to `last` with their partners."""
+    count, rights, bits = 0, pairing.rights.shape[1], len(theirs.codes) // index.words
     differences = row(scratch, 2)
     for left in range(first, last):
-        for right in range(pairs.partners[left], rows, LANES):
+        for right in range(pairing.partners[left], rights, LANES):
             for w in range(index.words):
-                differ = spread(NONE)
-                for plane in range(w * bits, (w + 1) * bits):
-                    differ = differ | (load(row(pairs.planes, plane), right) ^ row(pairs.planes, plane)[left])
-                if len(pairs.present):
-                    differ = differ & load(row(pairs.present, w), right) & row(pairs.present, w)[left]
+                if len(ours.lasts):
+                    differ = _outside_windows(ours, left, theirs, right, w * bits, bits)
+                else:
+                    differ = _unequal(ours, left, theirs, right, w * bits, bits)
+                if len(ours.present):
+                    differ = differ & load(row(theirs.present, w), right) & row(ours.present, w)[left]
                 store(differences, w * LANES, differ)
             open_lanes = _past_shortest(index, differences)
             while open_lanes:
                 lane = lowest(open_lanes)
                 open_lanes &= open_lanes - ONE
-                if right + lane >= rows:
+                if right + lane >= rights:
                     break
-                if len(pairs.conflicts) and not pairs.conflicts[pairs.labels[left], pairs.labels[right + lane]]:
+                if len(pairing.excused) and _excused(pairing, left, right + lane):
                     continue
                 clause, anything = row(kept, count), NONE
                 for w in range(index.words):
@@ -67,6 +80,33 @@ def scan(index: SubsetIndex, pairs: Pairs, first: int, last: int, scratch: Famil
                     anything |= clause[w]
                 count += anything != NONE and not _absorbed(index, clause, scratch)
     return count
+
+
+@compiled
+def _unequal(ours: BitPlanes, left: int, theirs: BitPlanes, right: int, lowest_plane: int, bits: int) -> Any:
+    differ = spread(NONE)
+    for plane in range(lowest_plane, lowest_plane + bits):
+        differ = differ | (load(row(theirs.codes, plane), right) ^ row(ours.codes, plane)[left])
+    return differ
+
+
+@compiled
+def _outside_windows(ours: BitPlanes, left: int, theirs: BitPlanes, right: int, lowest_plane: int, bits: int) -> Any:
+    """Adding a complement subtracts, so the carry out of the highest bit compares a word's attributes all at once."""
+    from_first, past_last = spread(ALL), spread(NONE)
+    for plane in range(lowest_plane, lowest_plane + bits):
+        codes = load(row(theirs.codes, plane), right)
+        first, last = row(ours.codes, plane)[left], row(ours.lasts, plane)[left]
+        from_first = (codes & first) | (from_first & (codes | first))
+        past_last = (codes & last) | (past_last & (codes | last))
+    return (from_first ^ ALL) | past_last
+
+
+@compiled
+def _excused(pairing: Pairing, left: int, right: int) -> bool:
+    by_left = row(pairing.excused, row(pairing.lefts, ENTRY)[left])[row(pairing.rights, LABEL)[right]]
+    by_right = row(pairing.excused, row(pairing.rights, ENTRY)[right])[row(pairing.lefts, LABEL)[left]]
+    return bool(by_left & by_right)
 
 
 @compiled

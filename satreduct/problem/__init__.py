@@ -1,21 +1,20 @@
 """The front door: a table or a family of sets, and the questions that can be asked of it, a topic a module."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from satreduct.base.clock import now
-from satreduct.errors import InputError, Option
+from satreduct.discern.options import MeaningOptions, Number, Orders, Tolerances
 from satreduct.problem.checks import Checks
 from satreduct.problem.core import with_known_options
 from satreduct.problem.facts import Facts
 from satreduct.problem.reducts import Reducts
 from satreduct.solve import account
-from satreduct.solve.request import one_of
 from satreduct.solve.subject import Subject
 from satreduct.table import load as reading
-from satreduct.table.meaning import Meaning
-from satreduct.table.model import Criterion, MissingRule, Table
+from satreduct.table.model import MissingRule, Table
 
 Columns = str | int | Sequence[str | int]
 
@@ -38,6 +37,12 @@ class Problem(Reducts, Facts, Checks):
         decision: Columns = (),
         criterion: str | None = None,
         missing: MissingRule = "value",
+        epsilon: Number | None = None,
+        tolerance: Tolerances | None = None,
+        radius: Number | None = None,
+        dominance: bool = False,
+        lower: str | Sequence[str] = (),
+        order: Orders | None = None,
         ignore: Columns = (),
         use: Columns = (),
         na: str | Sequence[str] = (),
@@ -69,30 +74,35 @@ class Problem(Reducts, Facts, Checks):
 
     @classmethod
     def _read(cls, read: Callable[[reading.ReadOptions], reading.Loaded], options: Mapping[str, Any]) -> Self:
-        given = {option: value for option, value in options.items() if value is not None}
-        criterion = one_of(given.get("criterion", "positive"), get_args(Criterion), "criterion")
-        missing = one_of(given.get("missing", "value"), get_args(MissingRule), "missing rule")
-        if (criterion, missing) == ("distribution", "any"):
-            raise InputError("The distribution criterion is not defined under ", Option("missing", "any"), ".")
-        how = {field.name: given[field.name] for field in fields(reading.ReadOptions) if field.name in given}
-        began = now()
-        loaded = read(reading.ReadOptions(keys=criterion == "keys", **how))
+        asked, began = MeaningOptions(**_filled(MeaningOptions, options)), now()
+        loaded = read(reading.ReadOptions(keys=not asked.has_decision, **_filled(reading.ReadOptions, options)))
         data = loaded.data
         if isinstance(data, Table):
-            data = account.rows_that_count(data, missing)
-        chosen = "criterion" in given or missing == "any"
-        return cls(loaded, Subject(data, Meaning(criterion, missing)), chosen, now() - began)
+            counted = loaded.under(asked.missing, measured=asked.names_a_relation)
+            account.refuse_no_rows(data, counted)
+            data = counted
+        problem = cls(loaded, Subject(data, asked.resolve(data)), asked.named, now() - began)
+        given = map(options.get, ("source", "labels", "cuts"))
+        problem._inputs = tuple(os.path.abspath(path) for path in given if isinstance(path, str | os.PathLike))
+        return problem
 
 
 @with_known_options
 def load(
     source: Any,
+    y: Any = None,
     *,
     decision: Columns = (),
     labels: Any = None,
     transpose: bool = False,
     criterion: str | None = None,
     missing: MissingRule = "value",
+    epsilon: Number | None = None,
+    tolerance: Tolerances | None = None,
+    radius: Number | None = None,
+    dominance: bool = False,
+    lower: str | Sequence[str] = (),
+    order: Orders | None = None,
     ignore: Columns = (),
     use: Columns = (),
     na: str | Sequence[str] = (),
@@ -110,11 +120,16 @@ def load(
     skip_rows: int | None = None,
     sheet: str | int | None = None,
 ) -> Problem:
-    """Read a path, "-" for standard input, or a pandas, Polars or Arrow frame.
+    """Read a path, "-" for standard input, or a pandas, Polars or Arrow frame. With `y`, as `Problem.from_arrays`.
 
     Each option is the command line's of the same name.
 
     >>> load("examples/tic-tac-toe.csv").count().count
     9
     """
-    return Problem._read(lambda how: reading.load(source, how), locals())
+    return Problem._read(lambda how: reading.load(source, how, y), locals())
+
+
+def _filled(record: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the options that are given and are fields of the record."""
+    return {field.name: options[field.name] for field in fields(record) if options.get(field.name) is not None}

@@ -8,6 +8,8 @@ import numpy as np
 from satreduct.base import names, sets
 from satreduct.base.clock import Clock
 from satreduct.base.figures import counted
+from satreduct.discern import options
+from satreduct.discern.criteria import POSITIVE, criterion_of
 from satreduct.errors import InputError, Message, Option, TimeLimitError
 from satreduct.solve.subject import Subject
 from satreduct.table.loaded import Loaded
@@ -19,13 +21,12 @@ def summary(subject: Subject) -> str:
     if isinstance(data, SetFamily):
         return f"{counted(len(data.sets), 'set')} over {attributes}"
     decision = f"decision {', '.join(map(names.shown, data.decision_names))}" if data.decision_names else "no decision"
-    return f"{counted(data.rows, 'row')}, {attributes}, {decision}, criterion {subject.criterion}, missing {subject.missing}"
+    return f"{counted(data.rows, 'row')}, {attributes}, {decision}, {options.in_words(subject.meaning)}"
 
 
-def rows_that_count(table: Table, missing: MissingRule) -> Table:
-    used = table.under(missing)
-    if used.rows:
-        return used
+def refuse_no_rows(table: Table, counted_rows: Table) -> None:
+    if counted_rows.rows:
+        return
     if (table.decisions == MISSING).all():
         raise InputError("No row is left, since every row lacks its decision.")
     gaps = (table.codes == MISSING).sum(axis=1)
@@ -53,6 +54,7 @@ def notes(loaded: Loaded, subject: Subject, clock: Clock) -> list[str]:
         return [*loaded.notes, *_on_sets(subject.data)]
     assert isinstance(loaded.data, Table)
     told = [*loaded.notes, *_on_gaps(loaded.data, subject.data, subject.missing)]
+    told += options.notes(subject.meaning, subject.data)
     with suppress(TimeLimitError):
         told += _on_consistency(subject, bool(loaded.cuts), clock)
     return told
@@ -85,7 +87,7 @@ def _on_consistency(subject: Subject, binned: bool, clock: Clock) -> Iterator[st
             f"{'Once binned, the' if binned else 'The'} table is inconsistent: {outside:,} of "
             f"{counted(len(region), 'row')} {'is' if outside == 1 else 'are'} outside the positive region."
         )
-    if not region.any() and subject.criterion == "positive":
+    if not region.any() and criterion_of(subject.meaning) is POSITIVE:
         empty = "The positive region is empty, so the empty set preserves it; try "
         yield Message(empty, Option("criterion", "pairwise"), ".")
     elif subject.data.decisions.min() == subject.data.decisions.max():

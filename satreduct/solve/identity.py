@@ -19,7 +19,7 @@ def checkpoint_of(source: Source, path: str | os.PathLike[str], *details: object
     data, meaning, filters = source.subject.data, source.subject.meaning, source.request.filters
     problem = _content(data), data.names, data.numbers, meaning.criterion, meaning.missing
     asked = min(filters.max_size, len(data.names)), hex(filters.include), hex(filters.exclude), sorted(filters.quotas)
-    return Checkpoint(path, len(data.names), [problem, asked, details])
+    return Checkpoint(path, len(data.names), [problem, asked, details, *meaning.fingerprint(data)])
 
 
 def _content(data: Table | SetFamily) -> str:

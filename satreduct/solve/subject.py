@@ -1,12 +1,13 @@
 """What a problem is about."""
 
+from functools import cached_property
 from typing import Any
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags
 from satreduct.discern.absorb import minimal_sets
-from satreduct.discern.criteria import labelled, positive_region
+from satreduct.discern.comparison import Comparison
 from satreduct.discern.rows import Rows
 from satreduct.solve.learning import learn_or_scan
 from satreduct.table.meaning import Meaning
@@ -20,7 +21,6 @@ class Subject:
         self.data, self.meaning = data, meaning
         self.criterion, self.missing = meaning.criterion, meaning.missing
         self._clauses: Family | None = None
-        self._rows: Rows | None = None
         self._region: Flags | None = None
 
     @property
@@ -30,21 +30,23 @@ class Subject:
     @property
     def terms(self) -> dict[str, Any]:
         """What every result says of the meaning, as JSON values."""
-        return {"criterion": self.criterion, "missing": self.missing}
+        return self.meaning.to_dict()
 
     def names_of(self, mask: int) -> tuple[str, ...]:
         return tuple(self.data.names[attribute] for attribute in sets.members(mask))
 
-    def rows(self, clock: Clock) -> Rows:
+    @cached_property
+    def comparison(self) -> Comparison:
         assert isinstance(self.data, Table)
-        self._rows = self._rows or labelled(self.data, self.meaning, clock)
-        return self._rows
+        return Comparison(self.data, self.meaning)
 
-    def region(self, clock: Clock) -> Flags:
+    def rows(self, clock: Clock, jobs: int = 1) -> Rows:
+        return self.comparison.rows(clock, jobs)
+
+    def region(self, clock: Clock, jobs: int = 1) -> Flags:
         """The positive region of all attributes."""
-        assert isinstance(self.data, Table)
         if self._region is None:
-            self._region = positive_region(self.data, self.meaning, self.everything, clock)
+            self._region = self.comparison.region(clock, jobs)
         return self._region
 
     def clauses(self, clock: Clock, jobs: int) -> Family:
@@ -53,6 +55,6 @@ class Subject:
             if isinstance(self.data, SetFamily):
                 self._clauses = minimal_sets(self.data.sets, clock, jobs)
             else:
-                self._clauses = learn_or_scan(self.rows(clock), clock, jobs)
+                self._clauses = learn_or_scan(self.rows(clock, jobs), clock, jobs)
             self._clauses.flags.writeable = False
         return self._clauses

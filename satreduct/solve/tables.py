@@ -5,16 +5,19 @@ with a budget of counted work set by what the pair scan and its absorption would
 are built after all.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 
 from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
+from satreduct.discern.absorb import TooManyClauses
 from satreduct.discern.refute import OverBudget, Refuter
+from satreduct.discern.rows import Rows
 from satreduct.discern.scan import absorption_work, is_small, scan_work
+from satreduct.errors import Option
 from satreduct.hitting import plan
 from satreduct.hitting.decompose import Solved
 from satreduct.hitting.engine import UNBOUNDED, Filters
@@ -26,22 +29,27 @@ from satreduct.solve.learning import Learner, learner_of
 
 
 class TableSource(ClauseSource):
+    def clauses(self) -> Family:
+        with _advising(" Leave some attributes out with ", Option("ignore"), "."):
+            return super().clauses()
+
     def core(self) -> int:
-        rows = self.subject.rows(self.clock)
-        return super().core() if rows.wild.any() else Refuter(rows, self.clock).core()
+        return Refuter(self._rows, self.clock).core() if self._rows.relation.partitions else super().core()
 
     def listing(self, filters: Filters, wanted: int | None = None) -> Plan:
         found = self._learned
         if found is None and wanted and self._learns:
             found = self._learner.reducts(filters, wanted)
         if found is None:
-            return super().listing(filters)
+            with _advising(" Ask for fewer reducts with ", Option("max_size"), " or ", Option("limit"), "."):
+                return super().listing(filters)
         self.clock.enter("search")
         return plan.listed(found[filters.admits(found)], self._learning_engine)
 
     def components(self) -> tuple[Sequence[Solved | Plan], str]:
         if self._learned is None:
-            return super().components()
+            with _advising(" Count only the short reducts with ", Option("max_size"), "."):
+                return super().components()
         return [Solved(Part(self._learned[:0]), self._learned)], self._learning_engine
 
     def minimise(self, bounds: Bounds) -> None:
@@ -53,9 +61,13 @@ class TableSource(ClauseSource):
         if not bounds.settled:
             super().minimise(bounds)
 
+    @property
+    def _rows(self) -> Rows:
+        return self.subject.rows(self.clock, self.request.jobs)
+
     @cached_property
     def _learns(self) -> bool:
-        return not is_small(self.subject.rows(self.clock))
+        return not is_small(self._rows)
 
     @cached_property
     def _learned(self) -> Family | None:
@@ -73,9 +85,18 @@ class TableSource(ClauseSource):
         return self._new_learner()
 
     def _new_learner(self) -> Learner:
-        rows = self.subject.rows(self.clock)
+        rows = self._rows
         budget = tuned.linking_work + scan_work(rows) + absorption_work(rows, self.clock)
         return learner_of(rows, self.request.engines, budget, self.clock)
+
+
+@contextmanager
+def _advising(*advice: str | Option) -> Iterator[None]:
+    """Around work that needs all the clauses: what the user can do if they are too many."""
+    try:
+        yield
+    except TooManyClauses as error:
+        raise TooManyClauses(error.message, *advice) from None
 
 
 def _offer_any(learner: Learner, bounds: Bounds) -> None:

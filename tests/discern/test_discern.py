@@ -12,7 +12,7 @@ from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.tunables import tuned
 from satreduct.discern import absorb, refute, scan
-from satreduct.discern.criteria import labelled
+from satreduct.discern.comparison import Comparison
 from satreduct.table.meaning import Meaning
 
 
@@ -30,7 +30,7 @@ def test_scan(criterion, missing, compiled, monkeypatch):
     for attributes in [None] * 40 + [63, 64, 65, 128, 129]:
         table = naive.random_table(random, attributes, random.randint(1, 25))
         expected = naive.minimal(naive.pair_clauses(table, criterion, missing).values())
-        rows = labelled(table.under(missing), Meaning(criterion, missing), Clock())
+        rows = Comparison(table.under(missing), Meaning(criterion, missing)).rows(Clock())
         assert as_sets(scan.scan(rows, sets.empty(sets.words_for(len(table.names))), Clock(), 2)) == expected
         assert set(sets.members(refute.Refuter(rows, Clock()).core())) == {min(c) for c in expected if len(c) == 1}
 
@@ -52,7 +52,7 @@ def test_every_insufficient_set_is_refuted(criterion, missing, monkeypatch):
     for _ in range(10):
         table = naive.random_table(random, attributes=6)
         clauses = set(map(sets.mask_of, naive.pair_clauses(table, criterion, missing).values()))
-        rows = labelled(table.under(missing), Meaning(criterion, missing), Clock())
+        rows = Comparison(table.under(missing), Meaning(criterion, missing)).rows(Clock())
         sufficient, found = refute.Refuter(rows, Clock()).test(sets.from_masks(range(64), 1))
         assert set(sets.to_masks(found)) <= clauses
         for known in clauses, sets.to_masks(found):
@@ -64,7 +64,7 @@ def test_scan_past_its_first_sample(attributes, gaps, monkeypatch):
     random = np.random.default_rng(attributes)
     cells = random.integers(1, 6, (260, attributes)) * (random.random((260, attributes)) >= gaps)
     cells[130:, 8:] = cells[:130, 8:]
-    rows = labelled(naive.table_of(cells, random.integers(1, 4, 260)), Meaning("generalized", "any"), Clock())
+    rows = Comparison(naive.table_of(cells, random.integers(1, 4, 260)), Meaning("generalized", "any")).rows(Clock())
     nothing = sets.empty(sets.words_for(attributes))
     expected = scan.scan(rows, nothing, Clock(), 1)
     tuned.change(small_scan_cells=0)
@@ -87,7 +87,7 @@ def test_absorption(attributes, density, work, monkeypatch):
 def test_too_many_clauses_are_refused(monkeypatch):
     tuned.change(numpy_absorption_work=0)
     tuned.change(max_clause_bytes=100)
-    with pytest.raises(LimitError, match="--max-size"):
+    with pytest.raises(LimitError, match="passes the limit"):
         Problem.from_sets([[a, a + 1] for a in range(40)] + [[50, 51, 52]]).count()
 
 
@@ -97,6 +97,7 @@ def test_info(criterion, missing):
     for _ in range(25):
         table = naive.random_table(random)
         table.decisions[0 if criterion != "keys" else slice(None)] = 1
+        table.codes[:, 0] = table.codes[:, 0].clip(min=1)  # so that some row is left
         pairs, counted = naive.pair_clauses(table, criterion, missing), table.under(missing)
         subset = random.sample(range(len(table.names)), random.randint(0, len(table.names)))
         problem = problem_of(table, criterion, missing)

@@ -19,6 +19,7 @@ def info(
     attributes: Annotated[str | None, Option(metavar="a,b", help="Measure this subset too.")] = None,
     clauses: Annotated[bool, Option("--clauses", help="Add the minimal discernibility set and twins.")] = False,
     matrix: Annotated[bool, Option("--matrix", help="Add a small table's matrix, pair by pair.")] = False,
+    classes: Annotated[bool, Option("--classes", help="Add each class's lower and upper approximation.")] = False,
     time_limit: TimeLimit = None,
     jobs: Jobs = None,
     json: Json = False,
@@ -26,7 +27,13 @@ def info(
     """Show how the file was read, its consistency and its core."""
     with progress_bar() as progress:
         facts = problem.info(
-            attributes=attributes, clauses=clauses, matrix=matrix, time_limit=time_limit, jobs=jobs, progress=progress
+            attributes=attributes,
+            clauses=clauses,
+            matrix=matrix,
+            classes=classes,
+            time_limit=time_limit,
+            jobs=jobs,
+            progress=progress,
         )
     show(facts, problem, json)
     return Ending(DONE)
