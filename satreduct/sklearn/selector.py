@@ -115,6 +115,10 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     ('x1',)
     """
 
+    core_: tuple[str, ...]
+    cost_: float
+    lower_bound_: float
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "method": [StrOptions({"minimum", *METHODS})],
         "max_size": [Interval(Integral, 0, None, closed="left"), None],

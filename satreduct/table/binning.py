@@ -54,9 +54,9 @@ class Binning:
     ) -> Cuts | None:
         if domain.count <= rule.bins:
             return None
-        used = np.flatnonzero(np.bincount(codes)[1:]) + 1
+        used = np.flatnonzero(np.bincount(codes)[1:])
         few = _FEW_CODES if self.max_categories is None else self.max_categories
-        like_codes = len(used) <= few and all(float(domain.numbers[code - 1]).is_integer() for code in used)
+        like_codes = len(used) <= few and all(float(domain.numbers[at]).is_integer() for at in used.tolist())
         if len(used) <= rule.bins or (like_codes and self.max_categories is not None):
             return None
         cuts = self._cuts_by(rule, table, domain, codes, classes)

@@ -44,8 +44,8 @@ class CutRule:
     def cuts(self, numbers: Sequence[str], codes: Integers, decisions: Integers) -> list[Decimal]:
         """The cuts for a column whose code `c` stands for `numbers[c - 1]`."""
         if self.name == "uniform":
-            used = np.flatnonzero(np.bincount(codes)[1:])
-            return _uniform([numbers[at] for at in (*used[:2], *used[-2:])], self.bins)
+            present = np.flatnonzero(np.bincount(codes)[1:])
+            return _uniform([numbers[int(at)] for at in (*present[:2], *present[-2:])], self.bins)
         counted = (codes != MISSING) & (decisions != MISSING)
         used, ranks = _ranked(codes[counted])
         if len(used) < 2:

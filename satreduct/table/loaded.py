@@ -75,7 +75,7 @@ class Loaded:
         """The same columns, or with None all conditions, in a frame that has the source's index or row labels."""
         import pandas as pd
 
-        frame, positions = self.pandas_source or (None, {})
+        frame, positions = self.pandas_source or PandasSource(None, {})
         labels, cells = [], []
         for column in self._kept(self.data.names if keep is None else keep):
             at = positions.get(column.name)

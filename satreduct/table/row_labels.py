@@ -5,6 +5,8 @@ how one of them is spelled stops a run.
 """
 
 import re
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,25 +26,29 @@ _ROW = (
 _IF_NUMBERED = "day|line|entry|item|label|key"  # these are attributes as often, unless they run like D1, D2, D3
 _NUMBER = "no|nr|num|number|nummer|numer|#|№|n°|nº|номер|编号|序号"
 _NAME = "id|ids|identifier|uid|uuid|guid|name|names|nazwa|nombre|nom|имя|姓名|名称"
-_LABEL = re.compile(
+# As texts, since most tables never need these compiled.
+_LABEL = (
     rf"u|universe|论域|lp|l p|(?:s|sl|sr) ?no|(?:{_ROW})s?|{_NUMBER}"
     rf"|(?:{_ROW}|{_IF_NUMBERED}) ?(?:{_NUMBER}|{_NAME}|code|index|label)"
     rf"|(?:.* )?(?:{_NAME})|id .*"
 )
-_BETWEEN_WORDS = re.compile(r"[\s_.:-]+|(?<=[a-z])(?=[A-Z])")
-_AROUND_A_NUMBER = re.compile(r"\A[<>≤≥~$€£¥₹ ]+|(?<=\d)(?: ?[%$€£]| ?[a-zµ°]{1,2}| [^\d\s]{1,6})\Z")
+_BETWEEN_WORDS = r"[\s_.:-]+|(?<=[a-z])(?=[A-Z])"
+_AROUND_A_NUMBER = r"\A[<>≤≥~$€£¥₹ ]+|(?<=\d)(?: ?[%$€£]| ?[a-zµ°]{1,2}| [^\d\s]{1,6})\Z"
 
 
 def names_the_rows(grid: Grid, at: int) -> bool:
+    column, least = grid.columns[at], _NEARLY_ALL * grid.rows
+    return len(column.spellings) >= least and _looks_like_labels(grid, at) and _distinct(column, grid) >= least
+
+
+def _looks_like_labels(grid: Grid, at: int) -> bool:
     column, heading, rows = grid.columns[at], grid.headings[at], grid.rows
-    if len(column.spellings) < _NEARLY_ALL * rows or _distinct(column, grid) < _NEARLY_ALL * rows:
-        return False
     if at == 0 and heading.unnamed:
         return True
-    name = _BETWEEN_WORDS.sub(" ", heading.name).strip().casefold()
+    name = re.sub(_BETWEEN_WORDS, " ", heading.name).strip().casefold()
     if name in _IF_NUMBERED.split("|") and all(_ends_in(column.cell(row), row + 1) for row in range(rows)):
         return True
-    if _LABEL.fullmatch(name):
+    if re.fullmatch(_LABEL, name):
         return not _holds_numbers(column) or not (_numbers(column) % 1 > 0).any()
     return rows >= _LEAST_ROWS and (not _holds_numbers(column) or _counts_up(column))
 
@@ -63,14 +69,15 @@ def _holds_numbers(column: Column) -> bool:
     if isinstance(spellings, Spelled) or all(map(FINITE_NUMBER.fullmatch, spellings[:3])):
         return True
     sample = [text for text in spellings[:: 1 + len(spellings) // _SAMPLE] if text not in NO_NUMBER]
-    return 2 * sum(bool(number_readings(_AROUND_A_NUMBER.sub("", text))) for text in sample) > len(sample)
+    return 2 * sum(bool(number_readings(re.sub(_AROUND_A_NUMBER, "", text))) for text in sample) > len(sample)
 
 
 def _counts_up(column: Column) -> bool:
     """A few rows may have been deleted since they were numbered."""
-    rows = len(column.indices)
-    probes = (0, rows // 4, rows // 2, 3 * rows // 4, rows - 2)  # they spare most columns the full look
-    if not any(_number(column.cell(row + 1)) - _number(column.cell(row)) == 1 for row in probes):
+    cells = column.spellings.array if isinstance(column.spellings, Spelled) else column.spellings
+    rows = min(_SAMPLE, 2 + len(column.indices) // _LEAST_ROWS)  # the first few spare most columns the full pass
+    probes = (_number(cells[at]) for at in column.indices[:rows].tolist())
+    if not any(after - before == 1 for before, after in pairwise(probes)):
         return False
     numbers = _numbers(column)[column.indices]
     with np.errstate(invalid="ignore"):
@@ -87,9 +94,9 @@ def _numbers(column: Column) -> NDArray[np.float64]:
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def _number(text: str) -> float:
+def _number(cell: Any) -> float:
     try:
-        return float(text)
+        return float(cell)
     except ValueError:
-        readings = number_readings(text)
+        readings = number_readings(cell)
         return float(readings.get(".") or readings.get(",") or "nan")
