@@ -14,7 +14,7 @@ from experiments.tables import Table
 from experiments.timing import COMMAND, process, timed
 from satreduct.base import sets
 from satreduct.base.clock import Clock
-from satreduct.discern.criteria import labelled
+from satreduct.discern.comparison import Comparison
 from satreduct.discern.scan import scan
 
 
@@ -61,7 +61,7 @@ def learning(table: Table) -> Lines:
     nothing = sets.empty(sets.words_for(len(subject[0].names)))
     yield {
         "Reading (s)": min(run["read"] for run in runs),
-        "Pair scan (s)": timed(lambda: scan(labelled(*subject, Clock()), nothing, Clock(), 1), runs=1)[1],
+        "Pair scan (s)": timed(lambda: scan(Comparison(*subject).rows(Clock()), nothing, Clock(), 1), runs=1)[1],
         "Learning and search (s)": min(run["clauses"] + run["search"] for run in runs),
     }
 

@@ -87,6 +87,12 @@ class Tunables:
     maxsat_first_literals: int = 50_000  # literals given to MaxSAT at first; the shortest clauses often do
     maxsat_slice_conflicts: int = 100  # conflicts between two looks at the clock
     maxsat_slice_propagations: int = 200_000  # propagations, likewise
+    highs_turn_work: int = 700_000  # work between two of HiGHS's callbacks, on average
+    highs_literal_work: int = 60  # and more for each literal of the clauses
+    highs_root_turns: int = 10  # times as much at the root, where it seeks cuts
+    highs_literals: int = 1_000_000  # literals; with more, HiGHS takes too much memory and is too slow to answer Ctrl-C
+    highs_wait_work: int = 100_000_000  # work of the other methods before HiGHS is loaded, which costs about as much
+    leader_share: int = 8  # times the others' work that the method most likely to finish gets
 
     # Tasks and checkpoints
     task_work: int = 20_000_000  # work a task: long enough to repay handing it out, short enough for Ctrl-C

@@ -49,7 +49,7 @@ def put_json(facts: dict[str, Any], problem: "Problem") -> None:
         return int(cost) if cost == int(cost) else float(cost)
 
     # `verify` calls a missing reduct "missing_reduct", so that this key always names the rule.
-    put(json.dumps(facts | {"criterion": problem.criterion, "missing": problem.missing}, default=number))
+    put(json.dumps(facts | problem._subject.terms, default=number))
 
 
 class Ending:

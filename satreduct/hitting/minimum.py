@@ -1,15 +1,17 @@
 """A cheapest reduct, proved, by closing the gap between two bounds. Size is the cost where all cost one.
 
-No one method wins, so four take turns by counted work:
-- MaxSAT raises the lower bound, and ends with an optimum. It wins on sparse clauses and large reducts.
+No one method wins, so five take turns by counted work:
+- MaxSAT raises the lower bound, and ends with an optimum. It wins on sparse clauses with small cores.
 - A search for any reduct no larger than the lower bound either finds the optimum or raises the bound by one.
 - A search for anything cheaper than the best so far improves on it, and proves it when it runs out.
 - A greedy walk lowers the upper bound early.
-Whichever of MaxSAT and the search has the higher bound gets most of the work.
+- HiGHS moves both bounds. It joins late, since it is slow to load.
+Whichever of MaxSAT and the search has the higher bound gets most of their work. Where the optimum is long and the
+attributes are many, which is beyond any search, HiGHS gets several times as much; elsewhere it gets a fraction.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -86,9 +88,9 @@ def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int) -> int:
         bounds.offer(part.forced)
     elif part:
         contest = _Contest(part, bounds, clock, jobs)
-        with suppress(_Settled):
+        with suppress(_Settled), closing(contest.highs):
             contest.run()
-        work = contest.search_work + contest.solver_work + contest.greedy.work
+        work = contest.work + contest.highs_work
     bounds.raise_to(bounds.upper)
     return work
 
@@ -129,12 +131,17 @@ class _Contest:
         self.by_size = bounds.by_size
         self.rising, self.falling = Sweep(part.root), Sweep(part.root)
         self.search: Search | None = None
-        self.search_work = self.solver_work = self.search_bound = 0
-        solver_first = (
-            len(part.clauses) <= tuned.maxsat_first_clauses
-            or (self.walker & ~self.core).bit_count() > tuned.deep_reduct
-        )
-        self.owed = -5 * tuned.first_turn_work if solver_first else 5 * tuned.first_turn_work  # work, to the search
+        self.search_work = self.solver_work = self.highs_work = self.search_bound = 0
+        deep = (self.walker & ~self.core).bit_count() > tuned.deep_reduct
+        self.highs_leads = deep and len(self.greedy.attributes) > 64
+        self.highs = self._highs_turns()
+        head_start = 5 * tuned.first_turn_work
+        self.owed = -head_start if deep or len(part.clauses) <= tuned.maxsat_first_clauses else head_start  # the search
+
+    @property
+    def work(self) -> int:
+        """Of all but HiGHS."""
+        return self.search_work + self.solver_work + self.greedy.work
 
     def run(self) -> None:
         self.bounds.offer(self.walker)
@@ -146,18 +153,45 @@ class _Contest:
         if optimum is not None:
             self.bounds.offer(self.greedy.shrink(optimum))
             self.bounds.raise_to(self.bounds.cost(optimum))
-            while not self.bounds.settled:  # the optimum is no reduct, or breaks a limit that MaxSAT was not told
+            while not self.bounds.settled:  # the optimum is no reduct, or breaks a quota that MaxSAT was not told
                 self._take_turn()
 
     def _pause(self, lower: int, work: int) -> None:
+        """MaxSAT has this bound after so much more work. The others catch up."""
         self.clock.check()
         self.bounds.raise_to(lower)
         self.solver_work += work
-        self.owed += work * 16 if self.search_bound > lower else work // 4 if self.by_size else work
+        if self.search_bound > lower:
+            self.owed += work * 2 * tuned.leader_share
+        else:
+            self.owed += work // 4 if self.by_size or self.highs_leads else work
+        self._serve_highs()
         while self.owed > 0 and not self.bounds.settled:
             self.owed -= self._take_turn()
+            self._serve_highs()
         if self.bounds.settled:
             raise _Settled
+
+    def _serve_highs(self) -> None:
+        late = self.work - tuned.highs_wait_work
+        due = (
+            late * tuned.leader_share if self.highs_leads else (late - 10 * tuned.highs_wait_work) // tuned.leader_share
+        )
+        while self.highs_work < due and not self.bounds.settled and (work := next(self.highs, 0)):
+            self.highs_work += work
+
+    def _highs_turns(self) -> Generator[int, None, None]:
+        if sets.sizes(self.part.clauses).sum() > tuned.highs_literals:
+            return
+        from satreduct.hitting.covering import turns
+
+        with closing(turns(self.part, self.bounds.filters, self.bounds.costs, self.clock)) as program:
+            for lower, proposal, work in program:
+                if proposal is not None and sets.meets(self.part.clauses, proposal).all():
+                    self.bounds.offer(self.greedy.shrink(proposal | self.core))
+                self.bounds.raise_to(lower)
+                self.clock.report()
+                yield work
 
     def _take_turn(self) -> int:
         bounds = self.bounds

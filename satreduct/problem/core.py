@@ -69,7 +69,8 @@ class Core:
         if isinstance(path := options.get("costs"), str | os.PathLike):
             from satreduct.table.prices import read_costs
 
-            options = {**options, "costs": read_costs(path, self.attributes, self._loaded.facts.get("ignored", ()))}
+            aside = self._loaded.facts.get("ignored", ())
+            options = {**options, "costs": read_costs(path, self.attributes, aside, options.get("default_cost"))}
         return pose(self.attributes, options)
 
     def _refuse_a_misleading_default(self) -> None:

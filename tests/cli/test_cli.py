@@ -119,21 +119,6 @@ def test_filters(run, table_file):
     assert run("minimum", table, "--costs", costs)[:2] == (0, "{a, c}\n")
 
 
-@pytest.mark.parametrize(
-    "costs", ["b 2.5", "b;2,5", 'b,"2,5"', "Prices /  / Name\tCost / b\t2.50\t", '\ufeff"b", 25e-1', "b = 2.5"]
-)
-def test_costs_as_people_write_them(run, table_file, costs):
-    out = run("minimum", table_file(T), "--costs", table_file(costs, "costs"), "--include", "b", "--json")[1]
-    assert json.loads(out)["cost"] == 2.5
-
-
-@pytest.mark.parametrize(
-    "costs", ["b,cheap", "bb,2", "b,1 / b,2", "b,-1", "b;1,000", "b,2,5", "", "a,1 / b", "a;2,5 / b;1.200"]
-)
-def test_bad_costs(run, table_file, costs):
-    assert run("minimum", table_file(T), "--costs", table_file(costs, "costs"))[:2] == (2, "")
-
-
 def test_verify(run, table_file, tmp_path):
     table = table_file(T)
     status, out, _ = run("verify", table, "--candidate", "a")

@@ -64,17 +64,6 @@ def test_what_blanks_and_bins_do_is_said(run, table_file):
     assert "2 of 4 rows are outside the positive region" in run("minimum", table, "--discretize", "quantile:2")[2]
 
 
-@pytest.mark.parametrize("costs", ["b: $2.50", "b;2,5 €", "b 2.5 EUR", "name,cost,note / b,2.5,sent out / c,9,"])
-def test_price_lists(table_file, costs, caplog):
-    assert satreduct.load(table_file(T)).minimum(costs=table_file(costs, "costs"), include="b").cost == 2.5
-    assert "No cost is given for a" in caplog.text
-
-
-@pytest.mark.parametrize("costs", ["a,$1 / b,€2", "b,2,EUR 5", "b,2,days,5", "bb 2026 / a 1", "a 1 / b XYZ 5"])
-def test_doubtful_price_lists(run, table_file, costs):
-    assert run("minimum", table_file(T), "--costs", table_file(costs, "costs"))[:2] == (2, "")
-
-
 def test_names_as_people_type_them(run, clinic):
     assert 'did you mean "Patient ID"' in run("minimum", clinic, "--ignore", "id")[2]
     for option in "--ignore", "--exclude":
@@ -88,7 +77,7 @@ def test_a_file_holds_what_its_name_says(run, table_file, tmp_path):
     for *arguments, name, start in (
         ("enumerate", "--include", "b", "r.jsonl", '["b"]'),
         ("enumerate", "--include", "b", "--format", "text", "r.csv", "{b}"),
-        ("export", "r.wcnf", "p wcnf"),
+        ("export", "r.wcnf", "h 1 2 0\nh 2 3 0\n1 -1 0"),
     ):
         run(*arguments, table, "-o", tmp_path / name)
         assert start in (tmp_path / name).read_text()

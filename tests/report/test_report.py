@@ -18,7 +18,8 @@ import satreduct
 from satreduct import __main__
 from satreduct.base import clock, names, sets
 from satreduct.errors import LimitError
-from satreduct.solve import listing
+from satreduct.solve.stream import Stream
+from satreduct.solve.tables import TableSource
 
 matplotlib = pytest.importorskip("matplotlib")
 
@@ -50,7 +51,8 @@ class Page(HTMLParser):
 
 
 def use_up(timer, monkeypatch):
-    monkeypatch.setattr(clock, "_paused", clock._paused - timer.seconds_left - 1e-6)
+    stopwatch = clock._local.stopwatch
+    monkeypatch.setattr(stopwatch, "lost", stopwatch.lost - timer.seconds_left - 1e-6)
 
 
 @pytest.fixture
@@ -62,14 +64,14 @@ def no_plots(monkeypatch):
 @pytest.fixture
 def short_listing(monkeypatch):
     """The listing's time passes as soon as it has given a batch."""
-    batches = listing._Pass.stream
+    batches = Stream.flow
 
     def stream(self):
         for batch in batches(self):
             yield batch
-            use_up(self.planner.clock, monkeypatch)
+            use_up(self.source.clock, monkeypatch)
 
-    monkeypatch.setattr(listing._Pass, "stream", stream)
+    monkeypatch.setattr(Stream, "flow", stream)
 
 
 @pytest.fixture
@@ -271,9 +273,9 @@ def test_too_many_to_list_are_still_counted(monkeypatch):
     ("owner", "slow", "stopped", "section"),
     [
         (findings.info, "region", ["consistency"], "consistency"),
-        (findings.Source, "clauses", ["listing", "minimum", "stand-ins"], "sizes"),
-        (findings.info, "core", ["core"], "core"),
-        (findings.Source, "minimise", ["minimum"], "best"),
+        (TableSource, "clauses", ["listing", "minimum", "stand-ins"], "sizes"),
+        (TableSource, "core", ["core"], "core"),
+        (TableSource, "minimise", ["minimum"], "best"),
         (findings, "stand_ins", ["stand-ins"], "stand-ins"),
         (findings, "heuristic", list(findings.METHODS), "heuristics"),
     ],
