@@ -49,7 +49,7 @@ def _best_reading(listings: Sequence[Listing], known: Collection[str]) -> list[R
 
     def fit(listing: Listing) -> tuple[int, int, int]:
         rows = [cells for _, cells in _regrouped(listing, listing.sample)]
-        priced = [cells for cells in rows if any(map(_readings, cells[1:]))]
+        priced = [cells for cells in rows if len(cells) > 1 and any(map(_readings, cells))]
         # A header that names several attributes is that of the table itself.
         named = [sum(sum(cell in known for cell in cells) == 1 for cells in each) for each in (priced, rows)]
         return named[0], named[1], len(priced)
@@ -76,23 +76,30 @@ def _regrouped(listing: Listing, rows: Iterable[Row]) -> list[Row]:
     return regrouped
 
 
+def _is_header(cells: Sequence[str], known: Collection[str]) -> bool:
+    """Its first word may be an attribute too, as in "test, cost"."""
+    return any(cell not in known and _COST_NAME.fullmatch(cell) for cell in cells) and not any(map(_readings, cells))
+
+
 def _prices(rows: Sequence[Row], known: Collection[str]) -> dict[str, _Price]:
     columns = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell in known)
     at = min(columns, key=lambda column: (-columns[column], column), default=0)
-    rows = [(line, [*cells[at:], "", ""]) for line, cells in rows]
-    start = next((number for number, (_, cells) in enumerate(rows) if cells[0] in known), len(rows))
-    while start and rows[start - 1][1][0] and _readings(rows[start - 1][1][1]):  # a misspelt name is no title
+    width = max((len(cells) for _, cells in rows), default=0) + 1
+    rows = [(line, [*cells, *[""] * (width - len(cells))]) for line, cells in rows]
+    entries = (number for number, (_, cells) in enumerate(rows) if cells[at] in known and not _is_header(cells, known))
+    start = next(entries, len(rows))
+    while start and rows[start - 1][1][at] and _readings(rows[start - 1][1][at + 1]):  # a misspelt name is no title
         start -= 1
     if start == len(rows):
         raise InputError("No line has the name of an attribute and then its cost.")
     header = rows[start - 1][1] if start else ()
-    named = [column for column, name in enumerate(header) if column and _COST_NAME.fullmatch(name)]
-    column = named[0] if len(named) == 1 else 1
-    explained = {0, column, *(number for number, name in enumerate(header) if name and len(named) == 1)}
+    named = [column for column, name in enumerate(header) if column != at and _COST_NAME.fullmatch(name)]
+    column = named[0] if len(named) == 1 else at + 1
+    explained = {*range(at + 1), column, *(number for number, name in enumerate(header) if name and len(named) == 1)}
     prices: dict[str, _Price] = {}
-    currencies = set()
+    currencies: set[str] = set()
     for line, cells in rows[start:]:
-        name, cost = cells[0], "".join(cells[column : column + 1])
+        name, cost = cells[at], cells[column]
         remarks = [cell for number, cell in enumerate(cells) if number not in explained]
         # A second number could be the cost as well, or its decimals.
         if not _readings(cost) or any(cell[:1].isdigit() or _readings(cell) for cell in remarks):
@@ -102,7 +109,7 @@ def _prices(rows: Sequence[Row], known: Collection[str]) -> dict[str, _Price]:
         if name in prices:
             raise InputError(f"Line {line} names {quoted(name)} a second time.")
         prices[name] = _Price(line, cost, _readings(cost))
-        currencies.update(_CURRENCY.findall(cost), filter(_CURRENCY.fullmatch, cells[1:]))
+        currencies.update(_CURRENCY.findall(cost), filter(_CURRENCY.fullmatch, cells[at + 1 :]))
     if len(currencies) > 1:
         raise InputError(f"The list mixes {' and '.join(sorted(currencies))}; write it in one currency.")
     return prices

@@ -35,6 +35,8 @@ def costs(tmp_path):
         "Prices 2026 / Name Cost / a 0 / b 2.5",
         'name,cost,note / a,0 / b,2.5,"sent out, 8 h" / id,9,',
         "a,0 / b,2.5,sent out; slow: a week",
+        "Cost,Test / 0,a / 2.5,b",
+        "id,cost / a,0 / b,2.5",
         ",0 / a,0 / b,2.5",
         ",test,days,Price (EUR) / 0,a,3,0 / 1,b,7,2.5",
         '"x" / "a" 0 / "b" 2.5',

@@ -121,15 +121,21 @@ def read_arrays(X: Any, y: Any, names: Sequence[str] | None) -> Grid:
     decisions = _array(y)
     if decisions.ndim not in (1, 2) or len(decisions) != rows or 0 in decisions.shape[1:]:
         raise InputError(f"y must have one decision, or one row of decisions, for each of the {rows} rows of X.")
-    stem = "decision"
-    while any(name.startswith(stem) for name in grid.names):
-        stem = "_" + stem
+    stem = decision_name(grid.names)
     parts = [decisions] if decisions.ndim == 1 else list(decisions.T)
     labels = [stem] if len(parts) == 1 else [f"{stem}{number}" for number in range(1, len(parts) + 1)]
     ordered = getattr(getattr(y, "dtype", None), "ordered", False)
     extra = _grid("arrays", labels, [_from_pandas(y)] if ordered else list(map(_from_numpy, parts)))
     headings = [*grid.headings, *(replace(heading, role="decision") for heading in extra.headings)]
     return replace(grid, columns=grid.columns + extra.columns, headings=headings)
+
+
+def decision_name(names: Sequence[str]) -> str:
+    """What y is called beside columns of these names."""
+    name = "decision"
+    while any(each.startswith(name) for each in names):
+        name = "_" + name
+    return name
 
 
 def _array(values: Any) -> NDArray[Any]:

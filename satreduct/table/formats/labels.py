@@ -70,7 +70,7 @@ def _unmatched(grid: Grid, found: Sequence[str]) -> InputError:
     if not (keys := _keys(grid)):
         return InputError("The table has no header with the names of its objects, to join them by.")
     return InputError(
-        f"None of them names a row of the table, such as {listed(keys[0].names, 3)}, beside its decision."
+        f"None of them names a row of the table, such as {listed(keys[0].names[:3])}, beside its decision."
     )
 
 
