@@ -1,38 +1,111 @@
-"""Smallest reducts: beside Hitman on the same clauses, and from the file for the hardest tables."""
+"""Smallest and cheapest reducts: beside HiGHS and Hitman on the same clauses, and from the file for the hardest."""
 
-from experiments.benchmark import Lines, benchmark
+import os
+import signal
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+import numpy as np
+
+from experiments.benchmark import Lines, benchmark, tabulate
 from experiments.isolation import expect
-from experiments.tables import Table
+from experiments.lab import Lab, study
+from experiments.tables import Table, random_sets
 from experiments.timing import timed
 from satreduct import Problem
 
+Clauses = list[tuple[str, ...]]
+
+PUBLIC = [
+    "satimage",
+    "promoters",
+    "student-por",
+    "gene-colon",
+    "dbworld-bodies",
+    "coil2000",
+    "cnae-9",
+    "pace_exact_096",
+]
+BINNED = ["sonar"]
+COVERS = [(100, 8, 200), (240, 3, 60), (360, 2, 120), (400, 6, 60)]  # sets, their size, elements
 LISTABLE = ["gene-leukemia", "arrhythmia", "gene-colon", "optdigits"]
 UNLISTABLE = ["cnae-9", "dbworld-bodies", "splice"]
 
 
-@benchmark(
-    "minimum",
-    "A smallest reduct beside Hitman, from the same clauses",
-    {
-        "Where search wins": ["satimage", "promoters", "student-por", "dermatology"],
-        "Where MaxSAT wins": ["coil2000", "cnae-9"],
-    },
-    ratio=True,
-    one_core=True,
-)
-def minimum(table: Table) -> Lines:
+def highs(clauses: Clauses, costs: dict[str, int]) -> int:
+    """The plain 0/1 covering program."""
+    import highspy
+
+    solver, columns, count = highspy.Highs(), {name: at for at, name in enumerate(costs)}, len(costs)
+    solver.silent()
+    solver.setOptionValue("mip_rel_gap", 0.0)
+    solver.setOptionValue("threads", 1)
+    solver.addVars(count, np.zeros(count), np.ones(count))
+    solver.changeColsCost(count, np.arange(count), np.array(list(costs.values()), float))
+    solver.changeColsIntegrality(count, np.arange(count), np.ones(count, np.uint8))
+    members, starts = [columns[name] for clause in clauses for name in clause], np.cumsum([0, *map(len, clauses[:-1])])
+    bounds = np.ones(len(clauses)), np.full(len(clauses), np.inf)
+    solver.addRows(len(clauses), *bounds, len(members), starts, members, np.ones(len(members)))
+    solver.run()
+    return round(solver.getInfo().objective_function_value)
+
+
+def hitman(clauses: Clauses, costs: dict[str, int]) -> int:
     from pysat.examples.hitman import Hitman
 
-    def smallest() -> int:
-        with Hitman(clauses, htype="sorted") as solver:
-            return len(solver.get())
+    with Hitman(clauses, weights=costs, htype="sorted") as solver:
+        return sum(map(costs.get, solver.get()))
 
-    problem = table.load()
+
+def ours(clauses: Clauses, costs: dict[str, int]) -> int:
+    return int(Problem.from_sets(clauses).minimum(costs=costs, jobs=1).cost)
+
+
+def capped(work: Callable[[], int], cap: float) -> tuple[int | None, float]:
+    """The answer and its seconds, from a fork that is killed at the cap, since Hitman cannot be stopped."""
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, cap)
+        try:
+            os.write(writer, b"%d %f" % timed(work, runs=1))
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with open(reader) as pipe:
+        told = pipe.read().split()
+    os.waitpid(child, 0)
+    return (int(told[0]), float(told[1])) if told else (None, cap)
+
+
+def race(table: Table, priced: bool, cap: float) -> Lines:
+    """A peer is stopped once it cannot be the better one, or is ten times behind and has had five seconds."""
+    import highspy  # noqa: F401 - no contender is timed while it loads
+
+    problem, random = table.load(), Random(0)
     clauses = problem.unpack(problem.clauses())
-    expected, theirs = timed(smallest)
-    found, ours = timed(lambda: Problem.from_sets(clauses).minimum(jobs=1))
-    expect(found.size == expected, f"Hitman's size is {expected} and satreduct's {found.size}.")
-    yield {"Size": expected, "Hitman (s)": theirs, "satreduct (s)": ours}
+    costs = {name: random.randint(1, 100) if priced else 1 for name in sorted(set().union(*clauses))}
+    Problem.from_sets(clauses).minimum(costs=costs, jobs=1, time_limit=0.3)  # links what it needs
+    answer, seconds = capped(partial(ours, clauses, costs), cap)
+    line, better = {"Optimum": answer or "unproved"}, min(cap, max(5, 10 * seconds))
+    for name, peer in ("HiGHS", highs), ("Hitman", hitman):
+        theirs, better = capped(partial(peer, clauses, costs), better)
+        expect(None in (answer, theirs) or answer == theirs, f"{name} has {theirs} and satreduct {answer}.")
+        line[f"{name} (s)"] = f"over {better:.3g}" if theirs is None else better
+    yield line | {"The better, at least (s)": better, "satreduct (s)": seconds}
+
+
+@study("minimum", "A smallest and a cheapest reduct beside HiGHS and Hitman, from the same clauses", 600, one_core=True)
+def minimum(lab: Lab) -> None:
+    tables = lab.tables(PUBLIC)[-1 if lab.quick and not lab.settings.folder else 0 :]
+    if lab.as_published:
+        tables += [replace(table, options={"discretize": "quantile:2"}) for table in lab.tables(BINNED)]
+        tables += [random_sets(lab.inputs, lab.seed, *shape) for shape in COVERS]
+    for title, priced in ("Smallest", False), ("Cheapest, at random costs from 1 to 100", True):
+        cases = {table.name + ", priced" * priced: partial(race, table, priced, 60) for table in tables}
+        tabulate(lab, title, cases, ratio=True)
 
 
 @benchmark("hard", "The hardest minima, from the file on all cores", LISTABLE + UNLISTABLE, quick={"time_limit": 5})

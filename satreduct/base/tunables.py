@@ -137,6 +137,21 @@ class Tunables:
     scan_vector_absorbers: int = 48  # shortest clauses that absorb during the scan
     scan_vector_pending_bytes: int = 1 << 22  # bytes of new clauses between two absorptions, at least
 
+    # Rules
+    rule_batch: int = 1 << 14  # rules to a batch
+    open_rule_tasks: int = 16  # tasks that take turns; fixed, so that the order does not depend on the number of jobs
+    tasks_a_class: int = 8  # tasks that share the search for one conclusion
+    least_task_rows: int = 48  # rows; fewer do not repay setting up an engine
+    least_task_draws: int = 500  # draws; fewer do not repay a task
+    least_switches: int = 16  # rows posed as one problem; a word is added to make room for so many
+    posed_clauses: int = 1 << 12  # clauses of rows posed together, since each row's cube passes over all of them
+    growth_support: int = 2  # rows; from this least support on, growing certain rules beats each row's reducts
+    growth_size: int = 2  # conditions; likewise up to this largest size
+    remembered_tokens: int = 1 << 16  # spelled conditions and endings that are kept for the next batch
+    joining_kernel_tokens: int = 1 << 13  # tokens; fewer are joined as fast in Python
+    vote_cells: int = 1 << 20  # rows times classes that are voted on at once
+    cover_pool_words: int = 1 << 20  # words of new rules' rows, before those that others contain are dropped
+
     # Limits past which a job is refused, as docs/limits.md states them
     max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
     max_conflict_labels: int = 30_000  # kinds of rows, whose conflicts are a square matrix
@@ -148,6 +163,8 @@ class Tunables:
     max_tree_bytes: int = 1 << 30  # bytes of candidates in `tree` and `expansion`
     max_scan_vector_bytes: int = 1 << 28  # bytes of clauses in the scan vector
     max_tie_sets: int = 20_000  # sets that following every tie may reach
+    max_condition_bytes: int = 1 << 30  # bytes of the rows that meet each condition, when rules are grown
+    max_rule_bytes: int = 1 << 29  # bytes of the rules that a cover chooses from, or that vote
 
     def change(self, **changes: float) -> None:
         """Put a changed table in place of this one, for the whole process. An unknown name is a TypeError."""

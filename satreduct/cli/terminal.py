@@ -81,7 +81,8 @@ def progress_bar(results_stream: bool = False) -> Iterator[Callable[[Progress], 
             bars.append(_started_bar())
         parts = [f"{progress.share:.0%}"] if progress.share is not None else []
         if progress.reducts:
-            found = counted(progress.reducts, "reduct") if progress.reducts < 10**15 else rounded(progress.reducts)
+            noun = "rule" if progress.phase == "rules" else "reduct"
+            found = counted(progress.reducts, noun) if progress.reducts < 10**15 else rounded(progress.reducts)
             parts += found, f"{rounded(int(progress.rate))}/s"
         if progress.seconds_left is not None:
             parts.append(f"about {duration(progress.seconds_left)} left")

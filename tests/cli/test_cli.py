@@ -112,11 +112,19 @@ def test_json(run, table_file):
 
 
 def test_filters(run, table_file):
-    table, costs = table_file(T), table_file("name,cost / b,2.5", "costs.csv")
+    table, costs = table_file(T), table_file("name,cost / a,1 / b,2.5 / c,1", "costs.csv")
     assert run("enumerate", table, "--at-most", "0:a,c")[1] == run("enumerate", table, "--max-size", 1)[1] == "{b}\n"
     for options in ["--at-least", "2:a,b,c"], ["--costs", costs, "--max-cost", "2.4"], ["--include", "a,c"]:
         assert run("enumerate", table, *options)[1] == "{a, c}\n"
     assert run("minimum", table, "--costs", costs)[:2] == (0, "{a, c}\n")
+
+
+def test_a_forgotten_price_stops_the_run_unless_there_is_a_default(run, table_file):
+    table, costs = table_file(T), table_file("name,cost / b,2.5 / c,0", "costs.csv")
+    status, out, err = run("minimum", table, "--costs", costs)
+    assert (status, out, "--default-cost" in err) == (2, "", True)
+    assert run("minimum", table, "--costs", costs, "--default-cost", 2)[1] == "{a, c}\n"
+    assert run("minimum", table, "--costs", costs, "--default-cost", 3)[1] == "{b}\n"
 
 
 def test_verify(run, table_file, tmp_path):

@@ -48,7 +48,7 @@ def test_chance_fits_are_pointed_out(run, clinic):
     assert f"by chance: {GLUCOSE} (" in run("minimum", clinic, *READING[:2])[2]
     assert "by chance" not in run("minimum", clinic, *READING)[2]
     pytest.importorskip("matplotlib")
-    assert "by chance" in satreduct.load(clinic, ignore="Visit", discretize="mdl").report().html()
+    assert "by chance" in satreduct.load(clinic, discretize="mdl").report().html()
 
 
 def test_the_selector_points_them_out_too():
