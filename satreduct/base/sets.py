@@ -107,6 +107,15 @@ def entries(family: Family) -> tuple[Integers, Integers]:
     return rows[filled], 64 * words[filled] + bits
 
 
+def by_size(family: Family) -> Iterator[tuple[int, Family]]:
+    """Each size that occurs, rising, with its sets in their order."""
+    counts = sizes(family).astype(np.min_scalar_type(64 * family.shape[1]))  # narrow, for NumPy's radix sort
+    order = np.argsort(counts, kind="stable")
+    ends = np.searchsorted(counts.take(order), np.arange(int(counts.max(initial=0)) + 1, dtype=counts.dtype), "right")
+    parts = np.split(family.take(order, axis=0), ends[:-1])
+    return ((size, part) for size, part in enumerate(parts) if len(part))
+
+
 def canonical(family: Family) -> Family:
     """The distinct sets, smallest first, in an order that depends on nothing but the sets."""
     if family.shape[1] == 1:

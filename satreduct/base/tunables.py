@@ -114,6 +114,9 @@ class Tunables:
     # Listings
     batch_bytes: int = 1 << 22  # bytes of output to a batch
     tuple_words: int = 1 << 13  # words turned into tuples at once
+    plain_twin_sets: int = 1 << 13  # sets; Python puts their twins back in less time than it takes to link a kernel
+    sorted_words: int = 1 << 24  # words of reducts that a listing by size sorts in memory, to spare a search for each size
+    sorting_work: int = 1_000_000_000  # work that it may spend on gathering them, all of it lost if they are too many
     preview_seconds: float = 2.0  # seconds that a notebook's look at a run may take
     spelling_kernel_sets: int = 1 << 11  # sets; fewer are spelled in less time than it takes to link a kernel
     export_batch_words: int = 1 << 16  # words of clauses spelled at once

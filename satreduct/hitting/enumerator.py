@@ -18,8 +18,9 @@ from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import ALLOWED, FORCED, UNBOUNDED, Cubes, Engine, Filters, Step
 from satreduct.hitting.sat import Sat
-from satreduct.hitting.simplify import Twins, representative
+from satreduct.hitting.simplify import Twins
 from satreduct.hitting.tally import Tally
+from satreduct.hitting.twins import Expansion
 
 
 class Piece(NamedTuple):
@@ -30,15 +31,6 @@ class Piece(NamedTuple):
     work: int
     seeds: Family  # what the engine listed, if it is still to be multiplied out
     rendered: list[Any]  # or else the output
-
-
-class _Swaps(NamedTuple):
-    """The ways to replace a representative, class after class. The first is for a set that has none."""
-
-    changes: Family
-    representatives: Family
-    firsts: sets.Integers  # by attribute, where its class begins
-    copies: sets.Integers  # and how many ways it has
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,23 +84,12 @@ class Enumerator:
 
     def multiply(self, seeds: Family) -> Iterator[Family]:
         """The reducts that seeds stand for, in batches. The order does not depend on how seeds were batched."""
-        pending = [(seeds, sets.within(seeds, sum(map(representative, self.twins))))] if len(seeds) else []
-        while pending:
-            family, waiting = pending.pop()  # `waiting` has the representatives whose twins are still to come
-            if unfinished := bool(self.twins) and waiting.any():
-                lowest = sets.first_attributes(waiting)
-                copies = self._swaps.copies.take(lowest)
-            total = copies.sum() if unfinished else len(family) * (1 if self.inner is None else len(self.inner))
-            if total > 2 * self.rows and (half := len(family) // 2):
-                pending += (family[half:], waiting[half:]), (family[:half], waiting[:half])
-            elif unfinished:
-                firsts = self._swaps.firsts.take(lowest)
-                swaps = np.arange(total) + np.repeat(firsts + copies - np.cumsum(copies), copies)
-                waiting = waiting ^ self._swaps.representatives.take(firsts, axis=0)
-                family = np.repeat(family, copies, axis=0) ^ self._swaps.changes.take(swaps, axis=0)
-                pending.append((family, np.repeat(waiting, copies, axis=0)))
-            elif len(family := self._with_inner(family)):
-                yield family
+        step = max(1, 2 * self.rows // (1 if self.inner is None else len(self.inner)))
+        if self.twins:
+            families = self._expansion.batches(seeds, step)
+        else:
+            families = (seeds[at : at + step] for at in range(0, len(seeds), step))
+        return filter(len, map(self._with_inner, families))
 
     def _with_inner(self, family: Family) -> Family:
         if self.inner is not None:
@@ -144,15 +125,8 @@ class Enumerator:
         return np.concatenate([cubes, *reversed(later)]) if later else cubes
 
     @cached_property
-    def _swaps(self) -> _Swaps:
-        ways = [(0, 0)]
-        firsts, copies = np.zeros(64 * self.words + 1, np.int64), np.ones(64 * self.words + 1, np.int64)
-        for members in self.twins:
-            lowest = representative(members).bit_length() - 1
-            firsts[lowest], copies[lowest] = len(ways), members.bit_count()
-            ways += ((1 << lowest ^ 1 << twin, 1 << lowest) for twin in sets.members(members))
-        changes, representatives = (sets.from_masks(masks, self.words) for masks in zip(*ways, strict=True))
-        return _Swaps(changes, representatives, firsts, copies)
+    def _expansion(self) -> Expansion:
+        return Expansion(self.twins, self.words)
 
     @cached_property
     def _widest_spread(self) -> int:

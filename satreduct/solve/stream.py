@@ -2,10 +2,13 @@
 
 import logging
 import shutil
+from collections import defaultdict
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.figures import volume
@@ -67,8 +70,35 @@ class Stream:
             if not exhausted or self.count == self.limit:
                 return False
             size += 1
+            if size == bounds.upper + 1 and self.limit is None and (yield from self._sorted(filters, size)):
+                break
             if self.count == before and not self._any(replace(filters, min_size=size)):
                 break
+        return True
+
+    def _sorted(self, filters: Filters, least: int) -> Batches:
+        """The reducts from a size up, from one search, unless they are too many to hold or too slow to find.
+
+        It keeps to this thread, whose counted work is the same whatever the jobs, and so is the order that follows.
+        """
+        plan, clock = self.source.listing(filters), self.source.clock
+        enumerator, by_size, held, work = plan.enumerator, defaultdict(list), 0, 0
+        for piece in Schedule(enumerator, plan.cubes, Hardware(jobs=1)):
+            held, work = held + piece.tally.total * enumerator.words, work + piece.work
+            if held > tuned.sorted_words or work > tuned.sorting_work:
+                return False
+            for batch in enumerator.multiply(piece.seeds):
+                for size, family in sets.by_size(batch):
+                    by_size[size].append(family)
+            clock.report(self.count)
+        rows = self._fitted(enumerator).rows
+        for size in sorted(size for size in by_size if size >= least):
+            family = np.concatenate(by_size.pop(size))
+            for at in range(0, len(family), rows):
+                batch = family[at : at + rows]
+                self.count += len(batch)
+                yield self.render(batch) if self.render else batch
+                clock.report(self.count)
         return True
 
     def _any(self, filters: Filters) -> bool:

@@ -41,7 +41,7 @@ def short_tasks(monkeypatch):
     tuned.change(inner_sets=3)
     tuned.change(batch_bytes=4000)
     tuned.change(sat_cube_reducts=10)
-    tuned.change(task_work=500)
+    tuned.change(task_work=500, sorted_words=0)
 
 
 @pytest.fixture
@@ -200,6 +200,27 @@ def test_stored_checkpoints_still_resume(problem, tmp_path):
     assert (tmp_path / "out").read_bytes().startswith((SAMPLES / "listing.txt").read_bytes())
     assert sorted((tmp_path / "out").read_bytes().splitlines()) == sorted(text(problem).splitlines())
     assert problem.count(checkpoint=tmp_path / "count.json").sizes == problem.count().sizes
+
+
+@pytest.mark.parametrize("changes", [{"sorted_words": 0}, {"sorted_words": 900}, {"sorting_work": 0}, {}])
+def test_by_size_whether_or_not_one_search_serves(problem, changes):
+    tuned.change(factor_sets=5, **changes)
+    ordered = list(problem.reducts(by_size=True, engine="search"))
+    assert sorted(ordered) == sorted(problem.reducts())
+    assert ordered == sorted(ordered, key=len) == list(problem.reducts(by_size=True, engine="search", jobs=1))
+
+
+def test_twins_come_back_in_one_order_with_and_without_the_kernel():
+    family = [
+        [*one, *(twin for a in one for twin in range(20 + 9 * a, 20 + 10 * a))]
+        for one in hard_family(Random(2), 9, 8, 3)
+    ]
+    problem = Problem.from_sets(family)
+    tuned.change(plain_twin_sets=10**6, batch_words=14)
+    plainly = list(problem.reducts(engine="search"))
+    tuned.change(plain_twin_sets=0)
+    assert list(problem.reducts(engine="search")) == plainly
+    assert len(set(plainly)) == problem.count().count > 500
 
 
 KILLED = """
