@@ -28,6 +28,19 @@ class Tunables:
     sampled_pairs: int = 2048  # pairs drawn at once from the groups that a candidate leaves
     clauses_a_failure: int = 128  # clauses kept from one failed test; more are mostly absorbed
     shortening_rows: int = 75_000  # rows; from here on a test is dear enough to make its clauses worth shortening
+    wide_words: int = 8  # words; from here on, copying clauses costs more than comparing them
+    outline_words: int = 3  # words of a wide clause that are enough to show that few absorb others
+    copied_words: int = 1 << 21  # words of clauses copied between two looks at the clock
+    pairs_a_search: int = 16  # pairs; comparing so many costs about as much as one row's search of the tree
+    boxed_attributes: int = 64  # attributes in a tree; more would shut out little, and cost memory
+    boxing_work: int = 2_000_000  # work of building any tree
+    boxed_cell_work: int = 30  # work for each of its rows and axes
+    boxed_queries: int = 1024  # rows that search it in one batch
+    boxed_slice_work: int = 100_000_000  # work of one call of the kernel, so that Ctrl-C is answered
+    searched_labels: int = 64  # decisions; with more, listing all alike pairs beats a search for each
+    summed_cells: int = 1 << 18  # candidates times pairs in one product of matrices, to stay in the cache
+    sifting_rounds: int = 32  # rounds of closest pairs that answer for others; later ones remove few
+    radius_learning_work: int = 30_000_000_000  # work of learning every clause of a radius, before streaming takes over
 
     # The pair scan and absorption
     small_scan_cells: int = 25_000_000  # cells; NumPy compares these in the time it takes to link a kernel
@@ -168,6 +181,8 @@ class Tunables:
     max_tie_sets: int = 20_000  # sets that following every tie may reach
     max_condition_bytes: int = 1 << 30  # bytes of the rows that meet each condition, when rules are grown
     max_rule_bytes: int = 1 << 29  # bytes of the rules that a cover chooses from, or that vote
+    max_possible_decisions: int = 1 << 30  # inconsistent rows times decisions, under `generalized` and for approximations
+    max_spelled_names: int = 50_000_000  # names in the clauses or the matrix that `info` lists
 
     def change(self, **changes: float) -> None:
         """Put a changed table in place of this one, for the whole process. An unknown name is a TypeError."""
