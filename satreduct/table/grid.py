@@ -19,7 +19,7 @@ from satreduct.base.sets import Flags, Integers
 Cell = TypeVar("Cell", bound=Hashable)
 Kind = Literal["undeclared", "nominal", "numeric"]
 Role = Literal["condition", "decision", "ignored"]
-Preference = Literal["gain", "cost"]
+Preference = Literal["gain", "cost", "none"]
 
 MISSING_MARKS = ("?", "")
 _MADE_UP_NAME = re.compile(r"Unnamed: [0-9.]+|\.\.\.[0-9]+")  # by pandas and by readr, for a column that had none
@@ -72,7 +72,7 @@ class Heading:
     role: Role = "condition"
     domain: tuple[str, ...] = ()  # the values allowed, where they are listed
     ordered: bool = False  # `domain` ascends
-    preference: Preference | None = None  # "gain" if higher is better, "cost" if lower is
+    preference: Preference | None = None  # "gain" if higher is better, "cost" if lower is, "none" if neither
     unnamed: bool = False  # the header had no name for it, so `name` is made up
 
     @classmethod

@@ -25,7 +25,7 @@ class _Price(NamedTuple):
 
 
 def read_costs(
-    path: FilePath, attributes: Sequence[str], aside: Collection[str] = (), default_cost: object = 1
+    path: FilePath, attributes: Sequence[str], aside: Collection[str] = (), default_cost: object = None
 ) -> dict[str, str]:
     """The costs that the file gives of `attributes`: of all, unless there is a default for the caller to fill in.
 
@@ -92,7 +92,7 @@ def _prices(rows: Sequence[Row], known: Collection[str]) -> dict[str, _Price]:
         start -= 1
     if start == len(rows):
         raise InputError("No line has the name of an attribute and then its cost.")
-    header = rows[start - 1][1] if start else ()
+    header = rows[start - 1][1] if start and any(rows[start - 1][1][at:]) else ()
     named = [column for column, name in enumerate(header) if column != at and _COST_NAME.fullmatch(name)]
     column = named[0] if len(named) == 1 else at + 1
     explained = {*range(at + 1), column, *(number for number, name in enumerate(header) if name and len(named) == 1)}

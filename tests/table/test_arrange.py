@@ -164,3 +164,15 @@ def test_a_series_follows_the_default_index(pattern):
         from_arrays(X, y, None, ReadOptions(labels=y))
     with pytest.raises(InputError, match="not a list"):
         load(FRAME.T, ReadOptions(labels=list(y)))
+
+
+@pytest.mark.parametrize("odd", ["7", "NA", "", "x", "1.50", "1e999", "1-2", "1.50000000000000000001", "1e-3", "1_0"])
+@pytest.mark.parametrize("spell", [lambda at: f"{at / 2}", str, lambda at: f"{at + 1}.000"])
+def test_measurements_mean_the_same_either_way_round(read, pattern, spell, odd):
+    cells = [*map(spell, range(25)), odd, spell(3)]
+    rows = [["id", *(f"s{at}" for at in range(27))], ["a", *cells], ["d", *"ny" * 13, "n"]]
+    options = {"spellings": "distinct", "use": "a"}
+    turned = read(" / ".join(map(",".join, rows)), transpose=True, **options)
+    upright = read(" / ".join(map(",".join, zip(*rows, strict=True))), **options)
+    assert pattern(turned) == pattern(upright)
+    assert turned.data.codes.tolist() == upright.data.codes.tolist()

@@ -231,7 +231,7 @@ def test_isf_preferences(grid):
     assert [(each.preference, each.ordered) for each in found.headings[:3]] == [
         ("gain", True),
         ("cost", False),
-        (None, False),
+        ("none", False),
     ]
     with pytest.raises(InputError, match="Line 7 should be"):
         grid(attributes + "e: gain / **EXAMPLES / high 1 p n")

@@ -3,6 +3,7 @@
 Expression tables come with a row for each gene and a column for each sample, and with the classes in a second file.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -19,6 +20,10 @@ from satreduct.table.notation import number_readings
 from satreduct.table.options import ReadOptions
 
 _GLANCE = 50  # spellings that show whether a column holds words or numbers
+_FEW_VALUES = 20  # a column of no more costs little as text
+_GAPS = ("", "?", "NA")
+_NUMBER_SIGNS = re.compile(r"[-+.0-9eE]*")
+_DECIMAL_POINT = re.compile(r"0\.[0-9]*|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")  # as no mark for thousands stands
 
 
 def arranged(grid: Grid, options: ReadOptions) -> Grid:
@@ -26,6 +31,7 @@ def arranged(grid: Grid, options: ReadOptions) -> Grid:
         return grid
     if options.transpose:
         grid = transposed(grid)
+        grid = grid if options.decimal == "," or options.na else _with_floats(grid)
     else:
         check_orientation(grid.names, grid.row_labels or grid.columns[0].spellings, options)
     if options.labels is None:
@@ -101,7 +107,7 @@ def _is_annotation(column: Column, last: Column) -> bool:
         [bool(number_readings(each.cell(row))) for row in range(min(_GLANCE, len(each.indices)))]
         for each in (column, last)
     )
-    worded = any(text not in ("", "?", "NA") for text in column.spellings)
+    worded = any(text not in _GAPS for text in column.spellings)
     return worded and sum(theirs) > max(2, len(theirs) / 2) and 10 * sum(ours) < sum(theirs)
 
 
@@ -115,3 +121,38 @@ def _turned(columns: Sequence[Column]) -> tuple[list[Column], bool]:
     for at, column in enumerate(columns):
         cells[:, at] = np.array(list(column.spellings), object)[column.indices]
     return [Column.of(row.tolist(), str) for row in cells], False
+
+
+def _with_floats(grid: Grid) -> Grid:
+    """The same table with measurements as floats, which are coded several times faster than their texts."""
+    columns = [
+        _as_floats(column) if isinstance(column.spellings, list) and len(column.spellings) > _FEW_VALUES else column
+        for column in grid.columns
+    ]
+    gaps = any(new is not old and "NA" in old.spellings for new, old in zip(columns, grid.columns, strict=True))
+    return replace(grid, columns=columns).noting(*["NA among measurements is missing."] * gaps)
+
+
+def _as_floats(column: Column) -> Column:
+    """The column as it is unless floats tell the same cells apart, and its decimal mark is beyond doubt."""
+    texts = column.spellings
+    gaps = [texts.index(gap) for gap in _GAPS if gap in texts]
+    texts = ["0" if text in _GAPS else text for text in texts] if gaps else texts
+    joined = "".join(texts)
+    if not _NUMBER_SIGNS.fullmatch(joined) or ("." in joined and not any(map(_DECIMAL_POINT.fullmatch, texts))):
+        return column
+    try:
+        numbers = np.array(list(map(float, texts)))
+    except ValueError:
+        return column
+    if np.abs(numbers).max() >= 1e15:
+        return column
+    numbers[gaps] = np.nan
+    typed = Column.of_numbers(numbers.astype(np.int64) if joined.isdecimal() and not gaps else numbers, _spelled)
+    if len(typed.spellings) < len(texts) - len(gaps[1:]):
+        return column
+    return Column(typed.spellings, typed.indices[column.indices])
+
+
+def _spelled(number: float) -> str:
+    return "" if np.isnan(number) else str(number)

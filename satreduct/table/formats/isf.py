@@ -12,13 +12,13 @@ from satreduct.table.source import Text
 
 _DIALECT = Dialect(BLANKS_OR_COMMAS)
 _ATTRIBUTE = re.compile(r"([+-]?)([^:]+):\s*(?:\[(.*)\]|\((\w+)\))(.*)")
-_PREFERENCES: dict[str, Preference | None] = {"gain": "gain", "cost": "cost", "none": None}
+_PREFERENCES: dict[str, Preference] = {"gain": "gain", "cost": "cost", "none": "none"}
 
 
 def read_isf(text: Text) -> Grid:
     headings: list[Heading] = []
     decisions: set[str] = set()
-    preferences: dict[str, Preference | None] = {}
+    preferences: dict[str, Preference] = {}
     section = ""
     for line, rest in text.without_comments("#%").lines():
         if line.startswith("**"):
@@ -59,4 +59,4 @@ def _heading(match: re.Match[str], line: int) -> Heading:
 
 def _preferring(heading: Heading, preference: Preference | None) -> Heading:
     """A list of values is an order only where the attribute has a preference."""
-    return replace(heading, preference=preference, ordered=bool(preference and heading.domain))
+    return replace(heading, preference=preference, ordered=preference in ("gain", "cost") and bool(heading.domain))
