@@ -92,11 +92,6 @@ class Column:
         indices = numbered(cells, numbers)
         return cls(list(map(spell, numbers)), indices)
 
-    @classmethod
-    def of_numbers(cls, numbers: NDArray[Any], spell: Callable[[Any], str]) -> Self:
-        distinct, indices = np.unique(numbers, return_inverse=True)
-        return cls(Spelled(distinct, spell), narrowed(indices, len(distinct)))
-
     def cell(self, row: int) -> str:
         return self.spellings[self.indices[row]]
 

@@ -3,35 +3,28 @@
 Expression tables come with a row for each gene and a column for each sample, and with the classes in a second file.
 """
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from satreduct.base.names import listed, quoted
 from satreduct.errors import InputError, Option
 from satreduct.table import limits
-from satreduct.table.grid import Column, Grid, Heading, Spelled, default_names, tidy
+from satreduct.table.formats.turning import GAPS, turned
+from satreduct.table.grid import Column, Grid, Heading, default_names, tidy
 from satreduct.table.notation import number_readings
 from satreduct.table.options import ReadOptions
 
 _GLANCE = 50  # spellings that show whether a column holds words or numbers
-_FEW_VALUES = 20  # a column of no more costs little as text
-_GAPS = ("", "?", "NA")
-_NUMBER_SIGNS = re.compile(r"[-+.0-9eE]*")
-_DECIMAL_POINT = re.compile(r"0\.[0-9]*|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")  # as no mark for thousands stands
 
 
 def arranged(grid: Grid, options: ReadOptions) -> Grid:
     if not grid.rows:
         return grid
     if options.transpose:
-        grid = transposed(grid)
-        grid = grid if options.decimal == "," or options.na else _with_floats(grid)
+        grid = transposed(grid, options)
     else:
         check_orientation(grid.names, grid.row_labels or grid.columns[0].spellings, options)
     if options.labels is None:
@@ -53,7 +46,7 @@ def check_orientation(header: Sequence[str], first_column: Collection[str], opti
             raise InputError(f"{quoted(name)} is the first cell of a row; {advice}", Option("transpose", True), ".")
 
 
-def transposed(grid: Grid) -> Grid:
+def transposed(grid: Grid, options: ReadOptions) -> Grid:
     """The table whose attributes are the rows of `grid`, and whose objects are its columns."""
     limits.check_shape(len(grid.columns), grid.rows)
     if grid.row_labels is not None:
@@ -69,15 +62,18 @@ def transposed(grid: Grid) -> Grid:
     remarks = []
     while _is_annotation(grid.columns[kept[0]], grid.columns[kept[-1]]):
         remarks.append(grid.headings[kept.pop(0)].name)
-    columns, numeric = _turned([grid.columns[at] for at in kept])
+    columns = turned([grid.columns[at] for at in kept], options.decimal != "," and not options.na)
     headings = [
-        Heading(name or f"row {at}", "numeric" if numeric else "undeclared") for at, name in enumerate(names, 1)
+        Heading(
+            name or f"row {at}",
+        )
+        for at, name in enumerate(names, 1)
     ]
     labels = [grid.headings[at].name for at in kept] if grid.facts.get("header", True) else None
     notes = [f"Transposed: {len(columns):,} rows are the attributes, and {len(kept):,} columns the objects."]
     notes += [f"Left out, as words about the attributes: {listed(remarks)}."] if remarks else []
-    turned = replace(grid, columns=columns, headings=headings, lines=None, row_labels=labels)
-    return turned.noting(*notes, transposed=True)
+    grid = replace(grid, columns=columns, headings=headings, lines=None, row_labels=labels)
+    return grid.noting(*notes, transposed=True)
 
 
 def _names_rows(grid: Grid) -> bool:
@@ -107,52 +103,5 @@ def _is_annotation(column: Column, last: Column) -> bool:
         [bool(number_readings(each.cell(row))) for row in range(min(_GLANCE, len(each.indices)))]
         for each in (column, last)
     )
-    worded = any(text not in _GAPS for text in column.spellings)
+    worded = any(text not in GAPS for text in column.spellings)
     return worded and sum(theirs) > max(2, len(theirs) / 2) and 10 * sum(ours) < sum(theirs)
-
-
-def _turned(columns: Sequence[Column]) -> tuple[list[Column], bool]:
-    """A column for each row, and whether all hold numbers that were never text."""
-    typed = [column.spellings for column in columns if isinstance(column.spellings, Spelled)]
-    if len(typed) == len(columns) and len({each.array.dtype for each in typed}) == 1:
-        numbers = np.column_stack([each.array[column.indices] for each, column in zip(typed, columns, strict=True)])
-        return [Column.of_numbers(row, typed[0].spell) for row in numbers], True
-    cells: NDArray[Any] = np.empty((len(columns[0].indices), len(columns)), object)
-    for at, column in enumerate(columns):
-        cells[:, at] = np.array(list(column.spellings), object)[column.indices]
-    return [Column.of(row.tolist(), str) for row in cells], False
-
-
-def _with_floats(grid: Grid) -> Grid:
-    """The same table with measurements as floats, which are coded several times faster than their texts."""
-    columns = [
-        _as_floats(column) if isinstance(column.spellings, list) and len(column.spellings) > _FEW_VALUES else column
-        for column in grid.columns
-    ]
-    gaps = any(new is not old and "NA" in old.spellings for new, old in zip(columns, grid.columns, strict=True))
-    return replace(grid, columns=columns).noting(*["NA among measurements is missing."] * gaps)
-
-
-def _as_floats(column: Column) -> Column:
-    """The column as it is unless floats tell the same cells apart, and its decimal mark is beyond doubt."""
-    texts = column.spellings
-    gaps = [texts.index(gap) for gap in _GAPS if gap in texts]
-    texts = ["0" if text in _GAPS else text for text in texts] if gaps else texts
-    joined = "".join(texts)
-    if not _NUMBER_SIGNS.fullmatch(joined) or ("." in joined and not any(map(_DECIMAL_POINT.fullmatch, texts))):
-        return column
-    try:
-        numbers = np.array(list(map(float, texts)))
-    except ValueError:
-        return column
-    if np.abs(numbers).max() >= 1e15:
-        return column
-    numbers[gaps] = np.nan
-    typed = Column.of_numbers(numbers.astype(np.int64) if joined.isdecimal() and not gaps else numbers, _spelled)
-    if len(typed.spellings) < len(texts) - len(gaps[1:]):
-        return column
-    return Column(typed.spellings, typed.indices[column.indices])
-
-
-def _spelled(number: float) -> str:
-    return "" if np.isnan(number) else str(number)

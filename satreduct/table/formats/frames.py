@@ -178,9 +178,9 @@ def _is_numeric(dtype: Any) -> bool:
 def _from_numpy(array: NDArray[Any]) -> Typed:
     if array.dtype.kind in "OT":
         return _from_objects(array.tolist())
-    if _is_numeric(array.dtype):
-        return Typed(Column.of_numbers(array, _spelled), "numeric")
     distinct, indices = np.unique(array, return_inverse=True)
+    if _is_numeric(array.dtype):
+        return Typed(Column(Spelled(distinct, _spelled), narrowed(indices, len(distinct))), "numeric")
     return Typed(_column(distinct, indices), "undeclared")
 
 
