@@ -67,7 +67,7 @@ def test_refused_transpositions(read, content, message):
     [GENES + " / class,n,y,y,n", "a,0,0,1,1 / b,0,1,0,1 / class,n,y,y,n", "class,n,y,y,n / a,0,0,1,1 / b,0,1,0,1"],
 )
 def test_a_decision_that_starts_a_row_suggests_transposing(read, content):
-    with pytest.raises(InputError, match="first cell of a row.*transpose"):
+    with pytest.raises(InputError, match=r"first cell of a row.*transpose"):
         read(content, decision="class")
 
 

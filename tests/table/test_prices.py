@@ -57,7 +57,7 @@ def test_thousands(costs):
 
 
 def test_an_attribute_that_is_left_out_is_named(costs):
-    with pytest.raises(InputError, match="No cost is given for a; .* default_cost"):
+    with pytest.raises(InputError, match=r"No cost is given for a; .* default_cost"):
         costs("b,2", default_cost=None)
     assert costs("b,2", default_cost=0) == {"b": 2}
 

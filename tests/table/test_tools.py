@@ -117,7 +117,7 @@ def test_numbers_above_numbers_with_a_recurring_decision_are_data(read, pattern)
     ],
 )
 def test_a_first_row_that_may_be_data_is_asked_about(read, content):
-    with pytest.raises(InputError, match="looks like data.*header=True.*header=False"):
+    with pytest.raises(InputError, match=r"looks like data.*header=True.*header=False"):
         read(content)
 
 

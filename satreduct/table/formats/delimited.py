@@ -92,7 +92,8 @@ def _read_below(text: Text, dialect: Dialect, first: list[str], sample: list[lis
 
 def _checking_quotes(body: Grid, dialect: Dialect) -> Grid:
     """Two stray quotes in a column make one cell of all the rows between them."""
-    last, notes = len(body.columns) - 1, []
+    last = len(body.columns) - 1
+    notes: list[str] = []
     for at, column in enumerate(body.columns):
         for cell in (cell for cell in column.spellings if "\n" in cell and dialect.delimiter in cell):
             counts = [line.count(dialect.delimiter) for line in cell.split("\n") if line]

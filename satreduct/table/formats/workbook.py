@@ -45,7 +45,7 @@ def _opened(data: bytes) -> Iterator[tuple[calamine.CalamineWorkbook, list[_OdsS
 
 def read_sheets(data: bytes) -> dict[str, list[Row]]:
     """The rows of each sheet, by its name."""
-    sheets = {}
+    sheets: dict[str, list[Row]] = {}
     with _opened(data) as (book, _):
         for each in book.sheets_metadata:
             if each.typ == calamine.SheetTypeEnum.WorkSheet:
