@@ -48,7 +48,13 @@ def reduct(X, y, **parameters):
 
 
 @pytest.mark.parametrize(
-    "parameters", [{}, {"method": "quickreduct", "discretize": "quantile:3"}, {"criterion": "keys", "discretize": None}]
+    "parameters",
+    [
+        {},
+        {"method": "quickreduct", "discretize": "quantile:3", "bins": True},
+        {"criterion": "keys", "discretize": None},
+        {"tolerance": 0.1},
+    ],
 )
 def test_scikit_learns_checks(parameters):
     warnings.simplefilter("ignore")  # the checks fit noise

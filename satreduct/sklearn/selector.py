@@ -17,12 +17,14 @@ from satreduct.base import names
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Flags
 from satreduct.baselines.heuristics import METHODS
+from satreduct.discern.criteria import CRITERIA
 from satreduct.errors import InputError, TimeLimitError
 from satreduct.problem import Problem
 from satreduct.sklearn.columns import Columns
 from satreduct.sklearn.shared import CONSTRAINTS, checked, feature_names, in_estimator_terms, refuse_continuous, warn
 from satreduct.solve import optimum
 from satreduct.table.cuts import given_cuts
+from satreduct.table.formats.frames import decision_name
 from satreduct.table.load import ReadOptions, encoded
 from satreduct.table.model import MISSING, MissingRule, Table
 
@@ -122,7 +124,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "method": [StrOptions({"minimum", *METHODS})],
         "max_size": [Interval(Integral, 0, None, closed="left"), None],
-        "criterion": [str, None],
+        "criterion": [StrOptions(set(CRITERIA)), None],
         "epsilon": [Interval(Real, 0, 1, closed="left"), None],
         "radius": [Interval(Real, 0, None, closed="left"), None],
         "dominance": ["boolean"],
@@ -240,7 +242,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return [name for name in chosen if name not in measured]
 
     def _choose(self, X: Any, y: Any, columns: Columns) -> tuple[Problem, tuple[str, ...]]:
-        options = self._binning(columns) | self._meaning(columns, y)
+        options = self._binning(columns) | self._meaning(columns)
         options["use"] = columns.listed("use", self.use) + columns.listed("include", self.include)
         options |= {"na": self.na, "spellings": self.spellings, "decimal": self.decimal, "dates": self.dates}
 
@@ -274,20 +276,17 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             cuts = dict.fromkeys(columns.mapped("tolerance", self.tolerance)) | own
         return {"discretize": discretize, "cuts": cuts, "max_categories": discretize and self.max_categories}
 
-    def _meaning(self, columns: Columns, y: Any) -> dict[str, Any]:
-        decision = "decision"
-        while any(name.startswith(decision) for name in columns.names):
-            decision = "_" + decision
-        options = {
+    def _meaning(self, columns: Columns) -> dict[str, Any]:
+        decision = decision_name(columns.names)
+        return {
             "missing": self.missing,
             "epsilon": self.epsilon,
             "tolerance": columns.mapped("tolerance", self.tolerance),
             "radius": self.radius,
-            "dominance": self.dominance or None,
-            "lower": columns.listed("lower", self.lower, decision) or None,
+            "dominance": self.dominance,
+            "lower": columns.listed("lower", self.lower, decision),
             "order": columns.mapped("order", self.order, decision),
         }
-        return {name: value for name, value in options.items() if value is not None}
 
     def _minimise(self, problem: Problem, columns: Columns, **running: Any) -> tuple[str, ...]:
         costs = {name: _summable(cost) for name, cost in columns.costs(self.costs).items()}

@@ -47,13 +47,7 @@ class Account:
         }
 
     def notes(self, cuts: Mapping[str, Cuts]) -> list[str]:
-        return [
-            *self.grid.notes,
-            *self._role_notes(),
-            *self._value_notes(),
-            *self._chance_notes(cuts),
-            *self._bin_notes(cuts),
-        ]
+        return [*self.grid.notes, *self._role_notes(), *self._value_notes(), *self._bin_notes(cuts)]
 
     def doubtful_mark(self) -> Message | None:
         """A value that may mark a missing cell, which matters under the rules `any` and `drop`."""
@@ -128,18 +122,6 @@ class Account:
             # Also what becomes of formulas in a workbook that no spreadsheet has computed yet.
             yield f"Every cell is missing in {self._shown(empty)}."
 
-    def _chance_notes(self, cuts: Mapping[str, Cuts]) -> Iterator[str]:
-        distinct, many_valued = self._chancy(cuts)
-        advice = Message("; see ", Option("ignore"), ", ", Option("discretize"), " and ", Option("tolerance"), ".")
-        if distinct and not self.options.keys:
-            everywhere = all(self.values[at].count == self.grid.rows for at in distinct)
-            subject = self._shown(distinct) + (" differs" if len(distinct) == 1 else " differ")
-            extent = "every row" if everywhere else "nearly every row"
-            yield Message(f"{subject} in {extent}, so equal values are rare and reducts tiny", advice)
-        if many_valued and not self.options.keys:
-            counts = [f"{shown(self._names[at])} ({self.values[at].count:,})" for at in many_valued]
-            yield Message(f"Many values, which can tell rows apart by chance: {_listed(counts)}", advice)
-
     def _bin_notes(self, cuts: Mapping[str, Cuts]) -> Iterator[str]:
         if cut := [name for name, each in cuts.items() if each]:
             first = [_bins(name, cuts[name]) for name in cut[:3]]
@@ -149,6 +131,17 @@ class Account:
             yield f"In one bin, which tells no rows apart: {_listed(whole)}."
         if self.options.discretize and not cuts:
             yield "Nothing was binned: no condition holds numbers that call for it."
+
+
+def chance_notes(identifiers: Mapping[str, int], many_valued: Mapping[str, int], rows: int) -> Iterator[str]:
+    """About columns, given with their numbers of values, that are compared by equality though few cells are equal."""
+    advice = Message("; see ", Option("ignore"), ", ", Option("discretize"), " and ", Option("tolerance"), ".")
+    if identifiers:
+        subject = _listed(list(map(shown, identifiers))) + (" differs" if len(identifiers) == 1 else " differ")
+        extent = "every row" if min(identifiers.values()) == rows else "nearly every row"
+        yield Message(f"{subject} in {extent}, which makes for tiny reducts", advice)
+    if counts := [f"{shown(name)} ({count:,})" for name, count in many_valued.items()]:
+        yield Message(f"Many values, which can tell rows apart by chance: {_listed(counts)}", advice)
 
 
 def _bins(name: str, cuts: Cuts) -> str:

@@ -1,6 +1,6 @@
 """What loading gives: the data, an account of how it was read, and the way back to its cells."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +11,7 @@ from satreduct.base.files import Destination
 from satreduct.base.names import braced, unknown
 from satreduct.base.sets import Integers
 from satreduct.errors import InputError, Message, Option
+from satreduct.table.account import chance_notes
 from satreduct.table.binning import Binning
 from satreduct.table.cuts import save_cuts
 from satreduct.table.domain import Cuts
@@ -53,6 +54,16 @@ class Loaded:
         if self.doubtful_text and measured:
             raise InputError(self.doubtful_text)
         return self.data.under(missing) if isinstance(self.data, Table) else self.data
+
+    def cautions(self, measured: Container[str] = ()) -> list[str]:
+        """Notes on attributes with too many values, apart from those that a relation measures or orders."""
+        if not isinstance(self.data, Table) or self.options.keys:
+            return []
+        identifiers, many_valued = (
+            {name: self.columns[name].values.count for name in self.facts.get(fact, ()) if name not in measured}
+            for fact in ("identifiers", "many_valued")
+        )
+        return list(chance_notes(identifiers, many_valued, self.data.rows))
 
     def preview(self) -> list[list[str]]:
         """A header and the first rows."""

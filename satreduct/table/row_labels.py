@@ -75,6 +75,8 @@ def _holds_numbers(column: Column) -> bool:
 def _counts_up(column: Column) -> bool:
     """A few rows may have been deleted since they were numbered."""
     cells = column.spellings.array if isinstance(column.spellings, Spelled) else column.spellings
+    if _number(cells[0]) % 1 > 0:
+        return False
     rows = min(_SAMPLE, 2 + len(column.indices) // _LEAST_ROWS)  # the first few spare most columns the full pass
     probes = (_number(cells[at]) for at in column.indices[:rows].tolist())
     if not any(after - before == 1 for before, after in pairwise(probes)):

@@ -1,3 +1,4 @@
+import json
 import random
 from collections import Counter
 from math import log2
@@ -104,6 +105,15 @@ def test_damaged_cuts(read, tmp_path, cuts):
 def test_refusals(read, options, message):
     with pytest.raises(InputError, match=message):
         read(TABLE, **options)
+
+
+def test_cuts_of_format_1_open_and_are_written_alike(read, tmp_path):
+    stored = json.dumps({"format": "satreduct-cuts", "version": 1, "cuts": {"x": ["2.5"], "k": []}}, indent=2) + "\n"
+    (tmp_path / "old.json").write_text(stored)
+    loaded = read(TABLE, cuts=tmp_path / "old.json")
+    assert loaded.facts["cuts"] == {"x": [2.5], "k": []}
+    loaded.save_cuts(tmp_path / "new.json")
+    assert (tmp_path / "new.json").read_text() == stored
 
 
 def test_nothing_is_binned_unasked(read, pattern, tmp_path):

@@ -96,13 +96,15 @@ def test_an_ignored_column_is_never_in_doubt(read):
     ],
 )
 def test_notes(read, content, note):
-    assert note in " ".join(read(content).notes)
+    loaded = read(content)
+    assert note in " ".join(loaded.notes + loaded.cautions())
+    assert not loaded.cautions(measured=["i"])
 
 
 def test_notes_stay_short_on_wide_tables(read):
     rows = [[f"g{at}" for at in range(500)], *([cell] * 500 for cell in "1234")]
     assert max(map(len, read("\n".join(map(",".join, rows)), discretize="uniform:2").notes)) < 200
-    assert max(map(len, read("\n".join(map(",".join, rows))).notes)) < 200
+    assert max(map(len, read("\n".join(map(",".join, rows))).cautions())) < 200
 
 
 def test_codes_are_as_narrow_as_they_can_be(read):
