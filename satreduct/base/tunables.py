@@ -127,7 +127,7 @@ class Tunables:
     # Listings
     batch_bytes: int = 1 << 22  # bytes of output to a batch
     tuple_words: int = 1 << 13  # words turned into tuples at once
-    plain_twin_sets: int = 1 << 13  # sets; Python puts their twins back in less time than it takes to link a kernel
+    plain_twin_sets: int = 1 << 11  # sets; Python puts their twins back in less time than it takes to link a kernel
     sorted_words: int = 1 << 24  # words of reducts that a listing by size sorts in memory, to spare a search for each size
     sorting_work: int = 1_000_000_000  # work that it may spend on gathering them, all of it lost if they are too many
     preview_seconds: float = 2.0  # seconds that a notebook's look at a run may take
@@ -152,6 +152,16 @@ class Tunables:
     matrix_batch_cells: int = 1 << 17  # cells of the Boolean matrix at once
     scan_vector_absorbers: int = 48  # shortest clauses that absorb during the scan
     scan_vector_pending_bytes: int = 1 << 22  # bytes of new clauses between two absorptions, at least
+    held_square_words: int = 1 << 23  # words of all attributes' squares of alike rows; up to about 1,400 rows
+    listed_pairs_a_row: int = 64  # rivals a row in the blocks; so few are compared, and not searched
+    leaf_rows: int = 1024  # rows in a leaf of the search for neighbours, whose tables then stay in the cache
+    leaf_visitors: int = 2048  # rows tried against a leaf at once, likewise
+    few_leaf_visitors: int = 128  # rows; fewer do not repay a leaf's table
+    tallied_sets: int = 512  # sets in one matrix product, which grows with their number squared on a wide table
+    remembered_quality_words: int = 1 << 20  # words of sets whose qualities are kept
+    narrow_view_reducts: int = 2048  # reducts; integers of fewer bits are not worth narrowing
+    dratify_work: int = 3_000_000  # steps of a proof times clauses; dratify takes about a second
+    drat_trim_work: int = 1_000_000_000  # the same for drat-trim
 
     # Rules
     rule_batch: int = 1 << 14  # rules to a batch
@@ -183,6 +193,7 @@ class Tunables:
     max_rule_bytes: int = 1 << 29  # bytes of the rules that a cover chooses from, or that vote
     max_possible_decisions: int = 1 << 30  # inconsistent rows times decisions, under `generalized` and for approximations
     max_spelled_names: int = 50_000_000  # names in the clauses or the matrix that `info` lists
+    max_verified_decisions: int = 1 << 24  # possible decisions of all rows, where rows form no groups
 
     def change(self, **changes: float) -> None:
         """Put a changed table in place of this one, for the whole process. An unknown name is a TypeError."""
