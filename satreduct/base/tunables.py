@@ -109,6 +109,7 @@ class Tunables:
 
     # Tasks and checkpoints
     task_work: int = 20_000_000  # work a task: long enough to repay handing it out, short enough for Ctrl-C
+    listing_task: int = 4  # times as long for a listing on threads, whose leftovers are cut more finely
     entering_work: int = 200  # work a word of clauses that a task should at least get, since it enters its cubes anew
     longest_task_work: int = 200_000_000  # work a task, however many clauses there are
     first_gauge_seconds: float = 0.5  # seconds before and between the probes behind a progress bar
@@ -120,8 +121,8 @@ class Tunables:
     heartbeat_seconds: float = 0.1  # seconds between two looks at the clock while workers are busy
     queued_tasks: int = 2  # tasks a worker, so that none waits for the client
     leftover_parts: int = 4  # parts of what a task left over; finer ones seldom repay a task
-    lookahead_batches: int = 4  # batches a worker that may wait before a task that starts
-    held_batches: int = 16  # batches a worker in all, which bounds a listing's memory
+    lookahead_batches: int = 3  # full tasks a worker that may wait before a task that starts
+    held_batches: int = 8  # full tasks a worker in all, which bounds a listing's memory
     checkpoint_seconds: float = 1.0  # seconds between two saves, at least
 
     # Listings

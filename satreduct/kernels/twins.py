@@ -6,44 +6,42 @@ from satreduct.kernels.lanes import ONE, Pointer, bit, compiled, lowest, row
 
 
 @compiled
-def expand(
-    seeds: Family, representatives: Family, following: Int64s, wheels: Int64s, place: Int64s, out: Family
-) -> int:
+def expand(seeds: Family, classes: Family, following: Int64s, wheels: Int64s, place: Int64s, out: Family) -> int:
     """Fill `out` with the sets that the seeds stand for, and return how many that is.
 
-    `following` leads from each twin to the next of its class, and from the last back to the representative, which is
-    the lowest. `place` holds the next seed and the number of wheels, which is negative between seeds. It and `wheels`
-    are where the next call goes on.
+    The first row of `classes` holds the representatives, each the lowest of its class, and the second the next set.
+    `following` leads from each twin to the next, and from the last back to the first. `place` holds the next seed and
+    the number of wheels, which is negative between seeds. The next call goes on from there.
     """
     words, count, at, turning = seeds.shape[1], 0, place[0], place[1]
-    wheel, after = row(wheels, 0), row(following, 0)
+    wheel, made = row(wheels, 0), row(classes, 1)
     while at < len(seeds) and count < len(out):
-        seed, made = row(seeds, at), row(out, count)
         if turning < 0:
             turning = 0
             for w in range(words):
-                left = seed[w] & row(representatives, 0)[w]
+                made[w] = row(seeds, at)[w]
+                left = made[w] & row(classes, 0)[w]
                 while left:
                     wheel[turning] = 64 * w + lowest(left)
                     turning += 1
                     left &= left - ONE
         for w in range(words):
-            made[w] = seed[w] & ~row(representatives, 0)[w]
-        for one in range(turning):
-            made[wheel[one] >> 6] |= bit(wheel[one])
+            row(out, count)[w] = made[w]
         count += 1
-        if not _turn(wheel, turning, after):
+        if not _turn(wheel, turning, row(following, 0), made):
             at, turning = at + 1, -1
     place[0], place[1] = at, turning
     return count
 
 
 @compiled
-def _turn(wheel: Pointer, turning: int, after: Pointer) -> bool:
+def _turn(wheel: Pointer, turning: int, following: Pointer, made: Pointer) -> bool:
     """Move on by one. False when every wheel has come round."""
     for one in range(turning - 1, -1, -1):
         before = wheel[one]
-        wheel[one] = after[before]
-        if wheel[one] > before:
+        after = wheel[one] = following[before]
+        made[before >> 6] ^= bit(before)
+        made[after >> 6] ^= bit(after)
+        if after > before:
             return True
     return False

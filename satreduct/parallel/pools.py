@@ -58,7 +58,8 @@ class Hardware:
 
     @contextmanager
     def _threads(self, enumerator: Enumerator) -> Iterator[Pool]:
-        yield Pool(partial(threads.executor(self.jobs).submit, on_this_stopwatch(enumerator.advance)), self.jobs)
+        submit = partial(threads.executor(self.jobs).submit, on_this_stopwatch(enumerator.advance))
+        yield Pool(submit, self.jobs, tuned.listing_task if enumerator.listing else 1)
 
     @contextmanager
     def _processes(self, enumerator: Enumerator) -> Iterator[Pool]:
