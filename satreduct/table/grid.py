@@ -153,10 +153,12 @@ class Grid:
         return found
 
     def without_empty_rows(self) -> Self:
-        if (empty := self.rows_of([""] * len(self.columns))) is None:
-            return self
-        columns = [Column.using(column.spellings, column.indices[~empty]) for column in self.columns]
-        return replace(self, columns=columns, lines=None if self.lines is None else self.lines[~empty])
+        empty = self.rows_of([""] * len(self.columns))
+        return self if empty is None else self.without(empty)
+
+    def without(self, rows: Flags) -> Self:
+        columns = [Column.using(column.spellings, column.indices[~rows]) for column in self.columns]
+        return replace(self, columns=columns, lines=None if self.lines is None else self.lines[~rows])
 
 
 Row = tuple[int, Sequence[str]]  # a line number and tidy cells, not all empty

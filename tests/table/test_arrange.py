@@ -118,8 +118,15 @@ def test_a_label_in_only_one_of_the_two_is_named(read, labels, content, message)
         read(GENES, transpose=True, labels=labels(content))
 
 
+@pytest.mark.parametrize("header", [",sample,class", "n,id,class"])
+def test_numbers_of_rows_are_not_taken_for_the_names(read, pattern, labels, header):
+    path = labels(header + " / 1,4,n / 2,3,n / 3,2,n / 4,1,y")
+    assert pattern(read("id,a / 1,0 / 2,0 / 3,1 / 4,1", labels=path))["class"] == "abbb"
+
+
 def test_labels_that_do_not_fit_the_table(read, labels):
     for table, options, message in (
+        ("a,b / 0,0 / 0,1", {}, "it has none"),
         (GENES, {}, "name the table's columns.*transpose"),
         (SAMPLES + " / s1,1,1", {}, '2 rows of the table are named "s1"'),
         (SAMPLES.replace(",b", ",decision"), {}, 'both have a column "decision"'),

@@ -130,6 +130,7 @@ def test_a_data_file_may_have_a_header_after_all(read, pattern):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("Signs,,Result / a,b,d / p,p,n / p,q,y / q,p,y", "Line 2 may name the columns.*skip_rows=1"),
         ("a,b,d / int,str,str / 1,p,n / 2,q,y", "Line 2 looks like a row of types"),
         ('a,b,d / 0,"p,n / 1,q,y / 1,r",y / 0,s,n', "A quote on line 2 takes in the rows below it"),
         ("1,5,n / 2,6,n / Total,11,", "looks like data|row of totals"),
@@ -138,6 +139,12 @@ def test_a_data_file_may_have_a_header_after_all(read, pattern):
 def test_rows_that_are_no_data_stop_the_run(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content, "t.data" if "Total" in content else "t.csv")
+
+
+def test_words_below_the_table_are_no_row(read, pattern):
+    loaded = read(X_CSV + b",,\nSource: the trial,,\nMay 2026,,\n")
+    assert (pattern(loaded), loaded.facts["numeric"]) == (X, ["a", "b"])
+    assert read(X_CSV + b"x,,\n").data.rows == 5
 
 
 def zipped(**files):

@@ -67,8 +67,9 @@ def _unmatched(grid: Grid, found: Sequence[str]) -> InputError:
         return InputError(
             "They name the table's columns; if those are the objects, pass ", Option("transpose", True), "."
         )
-    if not (keys := _keys(grid)):
-        return InputError("The table has no header with the names of its objects, to join them by.")
+    keys = _keys(grid)
+    if not keys or len(set(keys[0].names)) < grid.rows:
+        return InputError("They are joined to the table by the names of its objects, and it has none.")
     return InputError(
         f"None of them names a row of the table, such as {listed(keys[0].names[:3])}, beside its decision."
     )
@@ -154,13 +155,20 @@ def _best_reading(grid: Grid, listings: list[Listing]) -> tuple[Listing, _Key, i
         for listing in listings:
             pairs = {pair for _, cells in listing.sample if len(cells) > 1 for pair in enumerate(cells)}
             shared = Counter(at for at, cell in sorted(pairs) if cell in known)
-            fits += [(times, listing, key, at) for at, times in shared.most_common(1)]
+            name = None if key.column is None else grid.names[key.column]
+            fits += [((times, _headed(listing, at, name)), listing, key, at) for at, times in shared.items()]
     if not fits:
         raise _unmatched(grid, words)
     most, listing, key, at = max(fits, key=_first)
     if len(sheets := list(dict.fromkeys(fit[1].sheet for fit in fits if fit[0] == most and fit[1].sheet))) > 1:
         raise InputError(f"The sheets {listed(sheets)} all name the table's rows; keep only one of them.")
     return listing, key, at
+
+
+def _headed(listing: Listing, at: int, name: str | None) -> tuple[bool, bool]:
+    """Numbers of rows may match as many names as the names do. But those have the table's heading, or at least one."""
+    tops = ["".join(cells[at : at + 1]) for _, cells in listing.sample[:3] if len(cells) > 1]
+    return name in tops, all(tops)
 
 
 def _continues(cells: Sequence[str], below: Sequence[Row], at: int) -> bool:

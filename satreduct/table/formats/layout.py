@@ -86,6 +86,7 @@ def starts_with_names(grid: Grid) -> bool:
 def with_headings(body: Grid, first: Row, titles: Sequence[Row], options: ReadOptions, bare: bool = False) -> Grid:
     """The table of `first`, which is its header or a row of data, and the rows below it."""
     line, cells = first
+    body = _without_footnotes(body) if options.header is None else body
     columns = body.columns or [Column([], np.zeros(0, np.uint8))] * len(cells)
     cells = [*cells, *[""] * len(columns)][: len(columns)]
     used = [at for at, column in enumerate(columns) if cells[at] or any(column.spellings)]
@@ -97,12 +98,12 @@ def with_headings(body: Grid, first: Row, titles: Sequence[Row], options: ReadOp
         used = list(range(used[0], used[-1] + 1))
     cells, grid = [cells[at] for at in used], replace(body, columns=[columns[at] for at in used])
     if titles:
-        title = f"Skipped the title above line {line}, {quoted(next(filter(None, titles[0][1]))[:40])}; "
+        title = f"Skipped the title above line {line}, {quoted(' '.join(filter(None, titles[0][1]))[:40])}; "
         grid = grid.noting(Message(title, Option("skip_rows"), " overrides that."))
     grid = grid.noting(skipped_rows=line - 1, header=header)
     if header:
         if not asked and grid.rows:
-            _check_edges(grid, options)
+            _check_edges(grid, cells, options)
         headings = [Heading.in_header(cell, number) for number, cell in enumerate(cells, 1)]
         where = "The first row" if line == 1 else f"Line {line}"
         return replace(grid, headings=headings).noting(f"{where} is the header.", header_line=line)
@@ -115,6 +116,24 @@ def with_headings(body: Grid, first: Row, titles: Sequence[Row], options: ReadOp
     if not asked:
         _check_totals(grid, Message("remove it, or pass ", Option("header", False), " to read every row as data"))
     return grid if options.transpose else grid.noting(f"There is no header: the columns are named a1 to a{len(cells)}.")
+
+
+def _without_footnotes(body: Grid) -> Grid:
+    """Words below the table and an empty line, one cell a row, would make a column of numbers one of text."""
+    if body.lines is None or len(body.columns) < 3:
+        return body
+    start = body.rows
+    while start > 1 and _is_remark([column.cell(start - 1) for column in body.columns]):
+        start -= 1
+    if start in (1, body.rows) or body.lines[start] - body.lines[start - 1] <= body.lines[1] - body.lines[0]:
+        return body
+    note = Message(f"Skipped the words below line {body.lines[start - 1]}; ", Option("header", True), " keeps them.")
+    return body.without(np.arange(body.rows) >= start).noting(note)
+
+
+def _is_remark(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    return len(filled) == 1 and not cells[-1] and not number_readings(filled[0])
 
 
 class _FirstRow:
@@ -196,8 +215,8 @@ class _FirstRow:
         return InputError(f"Line {self.line} {finding}; pass ", choice, also, ".")
 
 
-def _check_edges(grid: Grid, options: ReadOptions) -> None:
-    """Ask about a rule, types or units below the header, and about a row of totals at the end."""
+def _check_edges(grid: Grid, header: Sequence[str], options: ReadOptions) -> None:
+    """Ask about a rule, types, units or more names below the header, and about a row of totals at the end."""
     if grid.lines is None:
         return
     advice = Message("remove it, or pass ", Option("header", True), " to read every row below the header as data")
@@ -217,6 +236,9 @@ def _check_edges(grid: Grid, options: ReadOptions) -> None:
         )
         if units > 1:
             raise InputError(f"Line {grid.lines[0]} has words above numbers, like a row of units; ", advice, ".")
+    if not all(header[1:]) and all(first) and starts_with_names(grid):
+        skip = Message("pass ", Option("skip_rows", int(grid.lines[0]) - 1), " if it does, or ", Option("header", True))
+        raise InputError(f"Line {grid.lines[0]} may name the columns below a row of groups; ", skip, " if it is data.")
     _check_totals(grid, advice)
 
 
