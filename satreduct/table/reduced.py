@@ -39,7 +39,7 @@ class SourceColumn:
         return Picked([missing, *bins], bin_codes(self.values.domain, self.cuts)[self.values.codes])
 
     def for_pandas(self, bins: bool) -> Any:
-        """Numbers, texts or an ordered categorical, with pandas' own marks for missing cells."""
+        """Numbers, truth values, texts or an ordered categorical, with pandas' own marks for missing cells."""
         import pandas as pd
 
         domain, codes = self.values.domain, self.values.codes[self.indices]
@@ -50,6 +50,8 @@ class SourceColumn:
             return _numbers(domain, codes)
         if domain.declared_order or domain.cuts is not None:
             return pd.Categorical.from_codes(codes.astype(np.intp) - 1, pd.Index(list(domain.texts)), ordered=True)
+        if domain.count <= 2 and {"True", "False"}.issuperset(domain.texts) and codes.all():
+            return np.array([False, *(text == "True" for text in domain.texts)])[codes]
         return np.array([None, *domain.texts], object)[codes]
 
 

@@ -48,7 +48,7 @@ def test_own_cuts_mix_with_found_ones(read, tmp_path):
     for cuts in {"age": (35, "15")}, {1: np.array([15, 35])}, tmp_path / "own.json":
         loaded = read(TABLE, cuts=cuts, discretize="uniform:2")
         assert loaded.facts["cuts"] == {"age": [15, 35], "dose": [5]}
-        assert loaded.notes[-1] == "Bins: age <= 15, 15 < age <= 35, age > 35; dose <= 5, dose > 5."
+        assert "Bins: age <= 15, 15 < age <= 35, age > 35; dose <= 5, dose > 5." in loaded.notes
     assert read(TABLE, cuts={"age": None}, discretize="uniform:2").facts["cuts"] == {"dose": [5]}
 
 

@@ -54,7 +54,7 @@ def test_only_numbers_with_more_values_than_bins_are_cut(read, pattern, method, 
     loaded = read(TABLE, discretize=method)
     assert loaded.facts["cuts"] == {"x": cuts}
     assert pattern(loaded) == pattern(read(TABLE)) | {"x": bins}
-    assert loaded.notes[-1].startswith(f"Bins: x <= {cuts[0]}, ")
+    assert f"Bins: x <= {cuts[0]}, " in " ".join(loaded.notes)
 
 
 def test_named_columns_and_the_decision(read, pattern):

@@ -37,8 +37,8 @@ def test_reduced_csv(read):
 
 def test_a_reduced_frame_keeps_the_index_labels_and_types():
     X = pd.DataFrame({7: [1.5, None, 9], " b": [True, False, True], "c": pd.Categorical(list("ppq"))}, list("xxz"))
-    loaded = load(X, ReadOptions(cuts={7: 5}), y=[3, 4, 3])
-    pd.testing.assert_frame_equal(loaded.reduced_frame(), X.assign(decision=[3, 4, 3]))
+    loaded = load(X, ReadOptions(cuts={7: 5}), y=[True, False, True])
+    pd.testing.assert_frame_equal(loaded.reduced_frame(), X.assign(decision=[True, False, True]))
     bins = loaded.reduced_frame(["7"], bins=True)[7]
     assert (bins.cat.codes.tolist(), list(bins.cat.categories)) == ([0, -1, 1], ["7 <= 5", "7 > 5"])
     pd.testing.assert_frame_equal(X[loaded.mask([2, 3])], X.iloc[1:])
