@@ -98,7 +98,7 @@ def test_an_ignored_column_is_never_in_doubt(read):
 def test_notes(read, content, note):
     loaded = read(content)
     assert note in " ".join(loaded.notes + loaded.cautions())
-    assert not loaded.cautions(measured=["i"])
+    assert not loaded.cautions(measured=["i", "a"])
 
 
 def test_notes_stay_short_on_wide_tables(read):
