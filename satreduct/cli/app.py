@@ -9,6 +9,7 @@ import typer
 
 import satreduct
 from satreduct.cli import BAD_INPUT, DONE
+from satreduct.cli.help import HeadedCommand
 from satreduct.cli.options import with_groups
 from satreduct.cli.terminal import Notices
 from satreduct.errors import InputError
@@ -49,7 +50,7 @@ def run(arguments: list[str]) -> int:
     app.callback()(_satreduct)
     for name in called or COMMANDS:
         module, function = COMMANDS[name].split(".")
-        app.command(name)(with_groups(getattr(import_module(f"satreduct.cli.commands.{module}"), function)))
+        app.command(name, cls=HeadedCommand)(with_groups(getattr(import_module(f"satreduct.cli.commands.{module}"), function)))
     logging.getLogger("satreduct").addHandler(Notices())
     command = typer.main.get_command(app)
     if not arguments and os.environ.get("_SATREDUCT_COMPLETE"):
