@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHOWN_NAMES, SHOWN_COLUMNS = 100, 12
-MAX_SPELLED_NAMES = 50_000_000
-SPELLED_WORDS = 1 << 15
 
 
 @dataclass(frozen=True, repr=False)
@@ -217,13 +215,15 @@ def _matrix(subject: Subject, clock: Clock) -> dict[str, Any]:
 
 
 def _check_names(count: int) -> None:
-    if count > MAX_SPELLED_NAMES:
-        raise LimitError(f"That would list over {MAX_SPELLED_NAMES:,} names; export writes the clauses to a file.")
+    if count > tuned.max_spelled_names:
+        raise LimitError(
+            f"That would list over {tuned.max_spelled_names:,} names; export writes the clauses to a file."
+        )
 
 
 def _spelled(family: Family, attributes: Sequence[str], clock: Clock) -> list[tuple[str, ...]]:
     spelled: list[tuple[str, ...]] = []
-    step = SPELLED_WORDS // family.shape[1] + 1
+    step = tuned.tuple_words // family.shape[1] + 1
     for at in range(0, len(family), step):
         clock.check()
         spelled += sets.spelled(family[at : at + step], attributes)

@@ -59,8 +59,8 @@ def problem(
         str | None, Option(help=f"What a reduct must keep: {', '.join(CRITERIA)}. [default: {POSITIVE.name}]")
     ] = None,
     missing: Annotated[
-        str, Option(help="A missing cell is a 'value', matches 'any', or makes its row 'drop'.")
-    ] = "value",
+        str | None, Option(help="A missing cell is a 'value', matches 'any', or makes its row 'drop'. [default: value]")
+    ] = None,
     epsilon: Annotated[
         str | None, Option(metavar="E", help="Approximate reducts: they may lose this share of the quality.")
     ] = None,
@@ -154,6 +154,7 @@ def with_groups(command: Callable[..., Ending]) -> Callable[..., int]:
     }
 
     def run(**values: Any) -> int:
+        values = getattr(command, "completed", dict)(values)  # a command may fill in options that were not given
         _refuse_clashes(values)
         made = {group.__name__: group(**{name: values[name] for name in options}) for group, options in groups.items()}
         deadline = now() + (values.get("time_limit") or math.inf)

@@ -15,10 +15,6 @@ from satreduct.errors import LimitError
 from satreduct.kernels.absorbing import BLOCK, SubsetIndex
 from satreduct.kernels.arguments import LANES, width
 
-WIDE_WORDS = 8  # words; from here on, copying clauses costs more than comparing them
-OUTLINE_WORDS = 3
-COPIED_WORDS = 1 << 21  # words handled between two looks at the clock
-
 
 class TooManyClauses(LimitError):
     """Callers add the advice, since only they know the question."""
@@ -26,7 +22,7 @@ class TooManyClauses(LimitError):
 
 def minimal_sets(family: Family, clock: Clock, jobs: int = 1) -> Family:
     """The sets that contain no other, in canonical order."""
-    nothing_to_absorb = family.size > COPIED_WORDS and surely_minimal([family], clock) == len(family)
+    nothing_to_absorb = family.size > tuned.copied_words and surely_minimal([family], clock) == len(family)
     family = _canonical(family, clock)
     if nothing_to_absorb or not len(family) or len(set(sets.sizes(family[[0, -1]]).tolist())) == 1:
         return family
@@ -49,10 +45,10 @@ def surely_minimal(parts: list[Family], clock: Clock) -> int:
     Cut down to a few words, each set that contains no other stands for a minimal one.
     """
     words = parts[0].shape[1]
-    if words < WIDE_WORDS or not any(map(len, parts)):
+    if words < tuned.wide_words or not any(map(len, parts)):
         return 0
     sample = max(parts, key=len)[:256]
-    most_telling = np.argsort(np.abs(np.bitwise_count(sample).mean(axis=0) - 32))[:OUTLINE_WORDS]
+    most_telling = np.argsort(np.abs(np.bitwise_count(sample).mean(axis=0) - 32))[: tuned.outline_words]
     count = len(minimal_sets(np.concatenate([part.take(most_telling, axis=1) for part in parts]), clock))
     _check_size(8 * words * count)
     return count
@@ -65,10 +61,10 @@ def _check_size(octets: int) -> None:
 
 def _canonical(family: Family, clock: Clock) -> Family:
     """As `sets.canonical`. A large family of wide sets is copied only once, and a piece at a time."""
-    if family.size <= COPIED_WORDS or family.shape[1] < WIDE_WORDS:
+    if family.size <= tuned.copied_words or family.shape[1] < tuned.wide_words:
         return sets.canonical(family)
     order = np.argsort(np.ascontiguousarray(family).view(f"S{8 * family.shape[1]}").ravel())
-    step = COPIED_WORDS // family.shape[1] + 1
+    step = tuned.copied_words // family.shape[1] + 1
     sizes, distinct = np.empty(len(family), np.int64), np.ones(len(family), np.bool_)
     for at in range(0, len(family), step):
         clock.check()

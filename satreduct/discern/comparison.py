@@ -34,14 +34,19 @@ class Comparison:
 
     def __init__(self, table: Table, meaning: Meaning) -> None:
         self.table, self.meaning, self.criterion = table, meaning, criterion_of(meaning)
+        self._relation: Relation | None = None
         self._classes: Classes | None = None
         self._distinct: tuple[Rows, Classes] | None = None
         self._confused: Flags | None = None
         self._rows: Rows | None = None
 
-    @cached_property
+    @property
     def relation(self) -> Relation:
-        return relation_of(self.table, self.meaning)
+        return self.related(Clock())
+
+    def related(self, clock: Clock) -> Relation:
+        self._relation = self._relation or relation_of(self.table, self.meaning, clock)
+        return self._relation
 
     @cached_property
     def decisions(self) -> Integers:
@@ -51,7 +56,7 @@ class Comparison:
     def rows(self, clock: Clock, jobs: int = 1) -> Rows:
         """One row for each class of the table's, labelled so that they say which pairs must be told apart."""
         if self._rows is None:
-            self._rows = self._labelled(clock) if self.relation.partitions else self.excused(clock, jobs)
+            self._rows = self._labelled(clock) if self.related(clock).partitions else self.excused(clock, jobs)
         return self._rows
 
     def excused(self, clock: Clock, jobs: int = 1) -> Rows:
@@ -64,7 +69,7 @@ class Comparison:
 
     def region(self, clock: Clock, jobs: int = 1, attributes: int | None = None) -> Flags:
         """The rows that some attributes, or else all, tell from every row with another decision."""
-        everything = attributes in (None, self.relation.everything)
+        everything = attributes in (None, self.related(clock).everything)
         if self.relation.partitions and everything:
             classes = self.classes(clock)
             return ~self._mixed(classes)[classes.of_row]
@@ -96,7 +101,7 @@ class Comparison:
 
     def classes(self, clock: Clock) -> Classes:
         """Of the rows with identical conditions."""
-        self._classes = self._classes or _identical(self.relation.codes, clock)
+        self._classes = self._classes or _identical(self.related(clock).codes, clock)
         return self._classes
 
     def distinct(self, clock: Clock) -> tuple[Rows, Classes]:

@@ -74,7 +74,7 @@ def _excuse_confused_rows(neighbours: Neighbours) -> Rows:
 def _excuse_possible_decisions(neighbours: Neighbours) -> Rows:
     """A row need not be told from the decisions of the rows that it is alike to."""
     possible = neighbours.possible_decisions(neighbours.rows.relation.everything)
-    return replace(neighbours.rows, idle=possible.everything, excused=possible)
+    return replace(neighbours.rows, idle=possible.include_all(neighbours.rows.labels), excused=possible)
 
 
 @dataclass(frozen=True)

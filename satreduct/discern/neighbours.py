@@ -1,22 +1,34 @@
-"""The pairs of rows that a set of attributes fails to tell apart, where the relation need not partition them."""
+"""The pairs of rows with different labels that a set of attributes fails to tell apart, under any relation.
 
-from collections.abc import Iterator
+The rows are first split into groups by the attributes that allow it. If that leaves few pairs, they are all compared.
+Otherwise a k-d tree proposes pairs, and only those are. One tree over all attributes serves every set, so that a search
+which soon finds what it seeks costs little. A search that drags on gets a tree over its own attributes.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
 
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Flags, Integers
-from satreduct.discern.rows import PossibleDecisions, Rows
+from satreduct.base.tunables import tuned
+from satreduct.discern.boxes import Boxes
+from satreduct.discern.rows import Groups, PossibleDecisions, Rows
 from satreduct.errors import LimitError, Option
 
-MAX_POSSIBLE_CELLS = 1 << 30
+Pairs = tuple[Integers, Integers]  # left and right rows; each left row has the lower label
+Choice = Callable[[Integers, Integers], Flags]
 
 
 class Neighbours:
-    """A row's rivals are the rows with another label that it is alike to."""
+    """A row's rivals are the rows with another label that it is alike to. Two idle rows may be passed over."""
 
     def __init__(self, rows: Rows, clock: Clock, jobs: int = 1, confused: Flags | None = None) -> None:
         self.rows, self.clock, self.jobs, self.known_confused = rows, clock, jobs, confused
+        self.work = 0
+        self.asked_often = False  # so that it pays to hold a small table's pairs
+        self._trees: dict[tuple[int, bool], Boxes] = {}
 
     @property
     def confused(self) -> Flags:
@@ -26,33 +38,156 @@ class Neighbours:
         return self.known_confused
 
     def confused_by(self, attributes: int) -> Flags:
-        confused = np.zeros(len(self.rows.labels), np.bool_)
+        confused, groups = np.zeros(len(self.rows.labels), np.bool_), self._split(attributes)
         if self.rows.relation.partitions:
-            confused[self.rows.split(self.rows.everyone, attributes, self.clock).rows] = True
-            return confused
-        for left, right in self.pairs(attributes):
-            confused[left] = confused[right] = True
+            confused[groups.rows] = True
+        elif self.are_few(groups):
+            for left, right in self._compared(groups, attributes):
+                confused[left] = confused[right] = True
+        else:
+            for upward in True, False:
+                for left, right in self._some(groups.rows[~confused[groups.rows]], attributes, upward):
+                    confused[left] = confused[right] = True
         return confused
 
     def possible_decisions(self, attributes: int) -> PossibleDecisions:
         """Each row's own label, and those of its rivals."""
-        labels = self.rows.labels
-        confused = self.confused if attributes == self.rows.relation.everything else self.confused_by(attributes)
-        shape = int(confused.sum()) + 1, int(labels.max(initial=0)) + 1
-        if shape[0] * shape[1] > MAX_POSSIBLE_CELLS:
-            raise LimitError(
-                "There are too many decisions to hold the possible ones of each row; try ",
-                Option("criterion", "pairwise"),
-                ".",
-            )
-        entries, flags = np.cumsum(confused) * confused, np.zeros(shape, np.bool_)
-        flags[entries[confused], labels[confused]] = True
-        for left, right in self.pairs(attributes):
-            flags[entries[left], labels[right]] = flags[entries[right], labels[left]] = True
+        labels, groups = self.rows.labels, self._split(attributes)
+        entries = np.zeros(len(labels), np.int64)
+        if self.rows.relation.partitions:
+            entries[groups.rows] = groups.ids + 1
+        else:
+            confused = self.confused if attributes == self.rows.relation.everything else self.confused_by(attributes)
+            entries[confused] = np.arange(1, confused.sum() + 1)
+        flags, members = _no_labels(entries, labels), np.flatnonzero(entries)
+        flags[entries[members], labels[members]] = True
+        if not self.rows.relation.partitions:
+            for left, right in self._one_of_each_label(groups, members, attributes):
+                flags[entries[left], labels[right]] = flags[entries[right], labels[left]] = True
         return PossibleDecisions(entries, flags)
 
-    def pairs(self, attributes: int) -> Iterator[tuple[Integers, Integers]]:
-        for left, right in self.rows.pairs(self.rows.split(self.rows.everyone, attributes, self.clock)):
-            self.clock.check()
-            alike = self.rows.relation.alike(left, right, attributes)
+    def pairs(self, attributes: int) -> Iterator[Pairs]:
+        """Every pair of rivals, once."""
+        groups = self._split(attributes, overlapping=False)
+        return self._every(groups, attributes)
+
+    def witnesses(self, groups: Groups, attributes: int) -> Iterator[Pairs]:
+        """Rivals in the groups that must be told apart and can be: not all of them, but some if there are any."""
+        if not self.are_few(groups):
+            yield from self._some(groups.rows, attributes, upward=True, wanted=self.rows.needed)
+            return
+        for left, right in self._compared(groups, attributes):
+            needed = self.rows.needed(left, right)
+            yield left[needed], right[needed]
+
+    def are_few(self, groups: Groups) -> bool:
+        """Whether comparing their pairs costs less than a search of the tree."""
+        pairs = self.rows.rival_count if groups is self.rows.everyone else self.rows.pair_count(groups)
+        return self.rows.is_small or pairs <= tuned.pairs_a_search * len(groups.rows)
+
+    def _split(self, attributes: int, overlapping: bool = True) -> Groups:
+        if self._holds and not self.rows.relation.partitions:
+            return self.rows.everyone
+        self._spend(30 * len(self.rows.labels))
+        return self.rows.split(self.rows.everyone, attributes, self.clock, overlapping)
+
+    @property
+    def _holds(self) -> bool:
+        return self.asked_often and self.rows.is_small
+
+    @cached_property
+    def _held(self) -> list[tuple[Integers, Integers, Callable[[int], Flags]]]:
+        return [(*pairs, self.rows.relation.held(*pairs)) for pairs in self.rows.pairs(self.rows.everyone)]
+
+    def _compared(self, groups: Groups, attributes: int) -> Iterator[Pairs]:
+        if self._holds:
+            for left, right, alike_by in self._held:
+                self._spend(20_000 + 3 * len(left))
+                alike = np.flatnonzero(alike_by(attributes))
+                yield left[alike], right[alike]
+            return
+        for left, right in self.rows.pairs(groups):
+            alike = self._alike(left, right, attributes)
             yield left[alike], right[alike]
+
+    def _alike(self, left: Integers, right: Integers, attributes: int) -> Flags:
+        self._spend(100_000 + len(left) * (50 + 5 * len(self.rows.codes)))
+        return self.rows.relation.alike(left, right, attributes) & (self.rows.labels[left] < self.rows.labels[right])
+
+    def _every(self, groups: Groups, attributes: int) -> Iterator[Pairs]:
+        if self.are_few(groups):
+            yield from self._compared(groups, attributes)
+            return
+        for left, right in self._proposed(groups.rows, attributes, True, len(self.rows.labels)):
+            alike = self._alike(left, right, attributes)
+            yield left[alike], right[alike]
+
+    def _one_of_each_label(self, groups: Groups, askers: Integers, attributes: int) -> Iterator[Pairs]:
+        """For each asker, a rival of each label that its rivals have, and perhaps more."""
+        labels, present = self.rows.labels, np.unique(self.rows.labels[askers]).tolist()
+        if self.are_few(groups) or len(present) > tuned.searched_labels:
+            yield from self._every(groups, attributes)
+            return
+        for label in present:
+            yield from self._some(askers[labels[askers] < label], attributes, True, label=label)
+            yield from self._some(askers[labels[askers] > label], attributes, False, label=label)
+
+    def _some(
+        self, askers: Integers, attributes: int, upward: bool, label: int | None = None, wanted: Choice | None = None
+    ) -> Iterator[Pairs]:
+        """For each asker that has one, a wanted rival. It tries one row, and all the others only if that is none."""
+        for most in 1, len(self.rows.labels):
+            let_down = [askers[:0]]
+            for left, right in self._proposed(askers, attributes, upward, most, label):
+                good = self._alike(left, right, attributes)
+                if wanted:
+                    good[good] = wanted(left[good], right[good])
+                if most == 1:
+                    let_down.append((left if upward else right)[~good])
+                yield left[good], right[good]
+            askers = np.concatenate(let_down)
+
+    def _proposed(
+        self, askers: Integers, attributes: int, upward: bool, most: int, label: int | None = None
+    ) -> Iterator[Pairs]:
+        """Pairs of an asker and a row with a higher label, or else with a lower one. With `label`, only that one."""
+        labels, mirrored = self.rows.labels, self.rows.relation.directed and not upward
+        sought = (labels + 1, np.full_like(labels, labels.max())) if upward else (np.zeros_like(labels), labels - 1)
+        if label is not None:
+            sought = (np.full_like(labels, label),) * 2
+        waiting = np.zeros(len(labels), np.bool_)
+        waiting[askers] = True
+        waiting &= (labels < labels.max()) if upward else (labels > labels.min())
+        building = Boxes.work(self.rows, attributes)
+        served = attributes if (attributes, mirrored) in self._trees else self.rows.relation.everything
+        while count := int(waiting.sum()):
+            tree, began, done = self._tree(served, mirrored), self.work, 0
+            for found in tree.near(np.flatnonzero(waiting), sought, attributes, most, self.jobs):
+                self._spend(found.work)
+                waiting[found.finished], done = False, done + len(found.finished)
+                yield (found.rows, found.partners) if upward else (found.partners, found.rows)
+                spent = self.work - began
+                if served != attributes and spent > building / 2 and spent * (count - done) > 2 * building * done:
+                    served = attributes
+                    break
+
+    def _tree(self, attributes: int, mirrored: bool) -> Boxes:
+        """Those over all attributes are kept, and the others until another set needs one."""
+        if (attributes, mirrored) not in self._trees:
+            kept = attributes, self.rows.relation.everything
+            self._trees = {key: tree for key, tree in self._trees.items() if key[0] in kept}
+            self._spend(Boxes.work(self.rows, attributes))
+            self._trees[attributes, mirrored] = Boxes(self.rows, attributes, mirrored, self.clock)
+        return self._trees[attributes, mirrored]
+
+    def _spend(self, work: int) -> None:
+        self.clock.check()
+        self.work += work
+
+
+def _no_labels(entries: Integers, labels: Integers) -> Flags:
+    shape = int(entries.max(initial=0)) + 1, int(labels.max(initial=0)) + 1
+    if shape[0] * shape[1] > tuned.max_possible_decisions:
+        advice = "bin the decision, or pass ", Option("criterion", "pairwise"), "."
+        raise LimitError("The decision has too many values to hold the possible ones of each row; ", *advice)
+    return np.zeros(shape, np.bool_)

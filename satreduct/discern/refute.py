@@ -5,8 +5,10 @@ once by what a run of candidates has in common, which usually leaves few of them
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property, reduce
 from itertools import chain, islice
+from operator import or_
 from random import Random
 
 import numpy as np
@@ -15,6 +17,7 @@ from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags
 from satreduct.base.tunables import tuned
+from satreduct.discern.neighbours import Neighbours
 from satreduct.discern.rows import Groups, Rows
 
 
@@ -22,10 +25,22 @@ class OverBudget(Exception):
     """Testing has cost more than it was allowed to."""
 
 
-class Refuter:
-    def __init__(self, rows: Rows, clock: Clock, budget: float = math.inf) -> None:
-        self.rows, self.clock, self.budget = rows, clock, budget
-        self.random = Random(0)
+class Budgeted:
+    def __init__(self, clock: Clock, budget: float) -> None:
+        self.clock, self.budget, self.work = clock, budget, 0
+
+    def spend(self, work: int) -> None:
+        self.clock.check()
+        self.work += work
+        self.budget -= work
+        if self.budget < 0:
+            raise OverBudget
+
+
+class Refuter(Budgeted):
+    def __init__(self, rows: Rows, clock: Clock, budget: float = math.inf, jobs: int = 1) -> None:
+        super().__init__(clock, budget)
+        self.rows, self.random, self._neighbours = rows, Random(0), Neighbours(rows, clock, jobs)
 
     def test(self, candidates: Family) -> tuple[Flags, Family]:
         """Which candidates are sufficient, and clauses of which each of the others misses at least one."""
@@ -46,30 +61,32 @@ class Refuter:
         while pending:
             groups, other_half, low, high = pending.pop()
             groups, sought = self._split(groups, other_half), (1 << high) - (1 << low)
-            if high - low > 1 and not self._few_pairs(groups):
-                middle = (low + high) // 2
-                lower_half = (1 << middle) - (1 << low)
-                pending += (groups, sought ^ lower_half, low, middle), (groups, lower_half, middle, high)
-            elif high - low == 1 and self.rows.relation.partitions:
+            if high - low == 1 and self.rows.relation.partitions:
                 core |= sought if len(groups.rows) else 0
-            else:
-                for clauses in self._clauses(groups):
-                    core |= sets.union(clauses[sets.sizes(clauses) == 1])
-                    if not sought & ~core:
-                        break
+            elif self._few_pairs(groups):
+                core |= _alone(self._clauses(groups))
+            elif sought & ~core:
+                if self.rows.relation.graded.any() or high - low == 1:  # the groups do not show which rows are alike
+                    others = self.rows.relation.everything ^ sought
+                    missed = next(filter(len, self._missed_by(groups, others)), None)
+                    if missed is None:
+                        continue
+                    core |= _alone([missed])
+                if high - low > 1:
+                    middle = (low + high) // 2
+                    lower_half = (1 << middle) - (1 << low)
+                    pending += (groups, sought ^ lower_half, low, middle), (groups, lower_half, middle, high)
         return core
 
-    def spend(self, work: int) -> None:
-        self.clock.check()
-        self.budget -= work
-        if self.budget < 0:
-            raise OverBudget
-
     def _split(self, groups: Groups, attributes: int) -> Groups:
-        if not attributes:
+        if not (attributes := attributes & self._ungraded):
             return groups
         self.spend(60_000 + len(groups.rows) * (12 + min(attributes.bit_count(), 16)) + 1000 * attributes.bit_count())
         return self.rows.split(groups, attributes, self.clock)
+
+    @cached_property
+    def _ungraded(self) -> int:
+        return sets.to_masks(sets.pack(~self.rows.relation.graded[None]))[0]
 
     def _few_pairs(self, groups: Groups) -> bool:
         return len(groups.rows) <= tuned.few_pairs and self.rows.pair_count(groups) <= tuned.few_pairs
@@ -80,6 +97,17 @@ class Refuter:
                 self.spend(100_000 + len(clauses) * (len(self.rows.codes) + 50))
                 yield clauses
 
+    def _missed_by(self, groups: Groups, attributes: int) -> Iterator[Family]:
+        """Clauses of the groups' pairs that the attributes miss: not all of them, but some if there are any."""
+        neighbours, counted = self._neighbours, self._neighbours.work
+        if neighbours.are_few(groups):
+            yield from (clauses[~sets.meets(clauses, attributes)] for clauses in self._clauses(groups))
+            return
+        for left, right in neighbours.witnesses(groups, attributes):
+            self.spend(neighbours.work - counted)
+            counted = neighbours.work
+            yield self.rows.clauses_of(left, right)
+
     def _refute(self, groups: Groups, used: int, run: Family, alive: Flags) -> Iterator[Family]:
         """`alive` is a view, which the caller updates after each yield."""
         left = run[alive]
@@ -88,7 +116,9 @@ class Refuter:
         shared = sets.to_masks(np.bitwise_and.reduce(left, axis=0, keepdims=True))[0]
         groups = self._split(groups, shared & ~used)
         if len(left) == 1 or self._few_pairs(groups):
-            for clauses in chain(self._short_clauses(groups, shared), self._clauses(groups)):
+            exact = len(left) > 1 or self.rows.relation.partitions
+            found = self._clauses(groups) if exact else self._missed_by(groups, shared)
+            for clauses in chain(self._short_clauses(groups, shared), found):
                 yield from self._missed(sets.canonical(clauses), run, alive)
                 if not alive.any():
                     return
@@ -99,7 +129,7 @@ class Refuter:
 
     def _short_clauses(self, groups: Groups, used: int) -> Iterator[Family]:
         """Of the rows that stay together longest as more attributes are added. A short clause teaches more."""
-        if len(groups.rows) < tuned.shortening_rows:
+        if len(groups.rows) < tuned.shortening_rows or self.rows.relation.graded.any():
             return
         others = list(sets.members((1 << len(self.rows.codes)) - 1 & ~used))
         self.random.shuffle(others)
@@ -120,3 +150,8 @@ class Refuter:
             if len(missed):
                 yield clauses[missed]
             clauses = clauses[missed[-1] + 1 if len(missed) else step :]
+
+
+def _alone(batches: Iterable[Family]) -> int:
+    """The attributes that are a clause by themselves."""
+    return reduce(or_, (sets.union(clauses[sets.sizes(clauses) == 1]) for clauses in batches), 0)

@@ -55,10 +55,9 @@ class PossibleDecisions:
     def include(self, rows: Integers, labels: Integers) -> Flags:
         return self.flags[self.entries[rows], labels]
 
-    @property
-    def everything(self) -> Flags:
-        """The rows for which every label is possible."""
-        return self.flags.all(axis=1, where=self.flags.any(axis=0))[self.entries] & (self.entries > 0)
+    def include_all(self, labels: Integers) -> Flags:
+        """The rows for which every one of these labels is possible."""
+        return self.flags.all(axis=1, where=np.bincount(labels) > 0)[self.entries]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +83,12 @@ class Rows:
         """The pairs with different labels."""
         return self.pair_count(self.everyone)
 
+    @property
+    def is_small(self) -> bool:
+        """Whether NumPy compares all those pairs in less time than it takes to link a kernel."""
+        cell_work = 3 if self.relation.graded.any() else 1
+        return self.rival_count * (cell_work * len(self.codes) + 32) <= tuned.small_scan_cells
+
     @cached_property
     def radices(self) -> list[int]:
         return (self.codes.max(axis=1, initial=0).astype(np.int64) + 1).tolist()
@@ -95,16 +100,16 @@ class Rows:
         alike = np.sum([(sample[:, gap:] == sample[:, :-gap]).sum(axis=1) for gap in (1, 8, 32, 96)], axis=0)
         return np.argsort(np.lexsort((alike, self.relation.wild))).tolist()
 
-    def split(self, groups: Groups, attributes: int, clock: Clock) -> Groups:
+    def split(self, groups: Groups, attributes: int, clock: Clock, overlapping: bool = True) -> Groups:
         """Split the groups by a mask of attributes, so that rows which are alike on them stay together.
 
-        A graded attribute is left unused, and so is a wild one where it would only add pairs.
+        A graded attribute is left unused, and so is a wild one where it would only add pairs or groups may not overlap.
         """
         wild, graded = self.relation.wild.tolist(), self.relation.graded.tolist()
         usable = (attribute for attribute in sets.members(attributes) if not graded[attribute])
         waiting = sorted(usable, key=self._ranks.__getitem__, reverse=True)
         groups = self._split_exactly(groups, [attribute for attribute in waiting if not wild[attribute]], clock)
-        waiting, done = [attribute for attribute in waiting if wild[attribute]], []
+        waiting, done = [attribute for attribute in waiting if wild[attribute] and overlapping], []
         while waiting and len(groups.rows):
             clock.check()
             if len(groups.rows) > tuned.many_wild_rows:
@@ -212,6 +217,10 @@ class Rows:
         if self.excused is not None:
             return ~(self.excused.include(left, self.labels[right]) & self.excused.include(right, self.labels[left]))
         return np.ones(len(left), np.bool_) if self.idle is None else ~(self.idle[left] & self.idle[right])
+
+    def needed(self, left: Integers, right: Integers) -> Flags:
+        """Which of these pairs must be told apart and can be."""
+        return self.asked(left, right) & ~self.relation.alike(left, right, self.relation.everything)
 
     def clauses_of(self, left: Integers, right: Integers) -> Family:
         """Of those pairs that must be told apart and can be."""

@@ -22,10 +22,6 @@ from satreduct.kernels.arguments import LANES
 from satreduct.table.model import MISSING
 
 
-def is_small(rows: Rows) -> bool:
-    return rows.rival_count * (len(rows.codes) + 32) <= tuned.small_scan_cells
-
-
 def scan_work(rows: Rows) -> int:
     """What the scan will cost before absorption, in the engines' units of work."""
     bits = max(rows.radices, default=1).bit_length() * (3 if rows.relation.graded.any() else 1)
@@ -41,7 +37,7 @@ def absorption_work(rows: Rows, clock: Clock) -> int:
 
 def scan(rows: Rows, known: Family, clock: Clock, jobs: int) -> Family:
     """`known` are clauses of the table that were found some other way."""
-    if is_small(rows):
+    if rows.is_small:
         return minimal_sets(np.concatenate([known, *rows.clauses(rows.everyone)]), clock)
     sieve = _Sieve(known, rows.sample(4096), clock, jobs)
     done, total = 0, _pair_count(rows)

@@ -35,9 +35,12 @@ def refuse_no_rows(table: Table, counted_rows: Table) -> None:
     raise InputError(f"No row is left, since every row has a missing cell ({worst}); pass ", *advice, ".")
 
 
-def refuse_small_region(subject: Subject) -> None:
+def refuse_small_region(subject: Subject, clock: Clock | None = None) -> None:
     """Reducts of the positive region say nothing about the rows outside it, so those must not be most."""
-    if isinstance(subject.data, Table) and 2 * (inside := int(subject.region(Clock()).sum())) < subject.data.rows:
+    if (
+        isinstance(subject.data, Table)
+        and 2 * (inside := int(subject.region(clock or Clock()).sum())) < subject.data.rows
+    ):
         raise InputError(
             f"Only {inside:,} of {counted(subject.data.rows, 'row')} are in the positive region, and the default "
             f"criterion would ignore the other {subject.data.rows - inside:,}. Pass ",

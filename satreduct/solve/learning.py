@@ -20,7 +20,7 @@ from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import minimal_sets
 from satreduct.discern.refute import OverBudget, Refuter
 from satreduct.discern.rows import Rows
-from satreduct.discern.scan import is_small, scan, scan_work
+from satreduct.discern.scan import scan, scan_work
 from satreduct.hitting.choice import Engines
 from satreduct.hitting.engine import Filters
 from satreduct.hitting.minimum import Bounds, minimise
@@ -117,9 +117,9 @@ class Learner:
         return np.concatenate(found), not len(cubes)
 
 
-def learner_of(rows: Rows, engines: Engines, budget: int, clock: Clock) -> Learner:
+def learner_of(rows: Rows, engines: Engines, budget: int, clock: Clock, jobs: int) -> Learner:
     """One that tests on the rows, and starts from their core and a sample of their pairs."""
-    refuter, known = Refuter(rows, clock, budget), rows.sample(tuned.seed_pairs)
+    refuter, known = Refuter(rows, clock, budget, jobs), rows.sample(tuned.seed_pairs)
     with suppress(OverBudget):
         core = sets.from_masks((1 << attribute for attribute in sets.members(refuter.core())), known.shape[1])
         known = np.concatenate([known, core])
@@ -131,8 +131,8 @@ def learner_of(rows: Rows, engines: Engines, budget: int, clock: Clock) -> Learn
 def learn_or_scan(rows: Rows, clock: Clock, jobs: int) -> Family:
     """The minimal discernibility set. Learning may spend half of what the scan would cost, which then takes over."""
     known = sets.empty(sets.words_for(len(rows.codes)))
-    if not is_small(rows):
-        learner = learner_of(rows, Engines(), tuned.linking_work + scan_work(rows) // 2, clock)
+    if not rows.is_small:
+        learner = learner_of(rows, Engines(), tuned.linking_work + scan_work(rows) // 2, clock, jobs)
         if learner.reducts(Filters()) is not None:
             return learner.clauses
         known = learner.clauses

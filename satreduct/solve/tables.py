@@ -5,6 +5,7 @@ with a budget of counted work set by what the pair scan and its absorption would
 are built after all.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import TooManyClauses
 from satreduct.discern.refute import OverBudget, Refuter
 from satreduct.discern.rows import Rows
-from satreduct.discern.scan import absorption_work, is_small, scan_work
+from satreduct.discern.scan import absorption_work, scan_work
 from satreduct.errors import Option
 from satreduct.hitting import plan
 from satreduct.hitting.decompose import Solved
@@ -34,7 +35,12 @@ class TableSource(ClauseSource):
             return super().clauses()
 
     def core(self) -> int:
-        return Refuter(self._rows, self.clock).core() if self._rows.relation.partitions else super().core()
+        rows = self._rows
+        if rows.relation.partitions or not rows.is_small:
+            budget = math.inf if rows.relation.partitions else tuned.linking_work + scan_work(rows)
+            with suppress(OverBudget):
+                return Refuter(rows, self.clock, budget, self.request.jobs).core()
+        return super().core()
 
     def listing(self, filters: Filters, wanted: int | None = None) -> Plan:
         found = self._learned
@@ -67,7 +73,7 @@ class TableSource(ClauseSource):
 
     @cached_property
     def _learns(self) -> bool:
-        return not is_small(self._rows)
+        return not self._rows.is_small
 
     @cached_property
     def _learned(self) -> Family | None:
@@ -87,7 +93,7 @@ class TableSource(ClauseSource):
     def _new_learner(self) -> Learner:
         rows = self._rows
         budget = tuned.linking_work + scan_work(rows) + absorption_work(rows, self.clock)
-        return learner_of(rows, self.request.engines, budget, self.clock)
+        return learner_of(rows, self.request.engines, budget, self.clock, self.request.jobs)
 
 
 @contextmanager

@@ -1,0 +1,136 @@
+"""Tests candidate sets under a radius, and turns the pairs that they fail on into clauses.
+
+A set's squared distances over some pairs are a product of its flags and their terms, so many candidates are tested in
+one product of matrices. A candidate that fails on a pair is grown by the pair's smallest terms for as long as it still
+fails; what it then lacks is a clause.
+
+Few pairs matter. Take a pair's attributes that do not tell it apart alone: if all of them together fail on a closer
+pair, then so does every set that fails on this one. A small table's pairs are sifted that way at the start. A large
+table's are found as candidates fail on them, until searching has cost as much as sifting them all would.
+"""
+
+import math
+
+import numpy as np
+
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Family, Flags, Integers
+from satreduct.base.tunables import tuned
+from satreduct.discern.neighbours import Neighbours
+from satreduct.discern.refute import Budgeted
+from satreduct.discern.relations import Distances, Floats
+from satreduct.discern.rows import Rows
+
+
+class RadiusRefuter(Budgeted):
+    def __init__(self, rows: Rows, clock: Clock, budget: float = math.inf, jobs: int = 1) -> None:
+        super().__init__(clock, budget)
+        assert isinstance(rows.relation, Distances)
+        self.rows, self.relation, self._neighbours = rows, rows.relation, Neighbours(rows, clock, jobs)
+        self._inside, self._outside = self.relation.limits(np.float32)
+        self._hold(np.zeros((2, 0), np.int64))
+        self._complete = False  # whether a set that tells the held pairs apart tells all that it must
+        self._sifting_work: float = 0 if rows.is_small else rows.rival_count * (len(rows.codes) + 8) * 40
+
+    def suffices(self, mask: int) -> bool:
+        return bool(self._failures(sets.from_masks([mask], sets.words_for(len(self.rows.codes))))[0][0])
+
+    def test(self, candidates: Family) -> tuple[Flags, Family]:
+        """Which candidates are sufficient, and clauses of which each of the others misses at least one."""
+        sufficient, terms = self._failures(candidates)
+        return sufficient, self._clauses(candidates[~sufficient], terms)
+
+    def _failures(self, candidates: Family) -> tuple[Flags, Floats]:
+        """Which are sufficient, and for each of the others the terms of a pair that it fails on."""
+        terms = np.zeros((len(candidates), len(self.rows.codes)), np.float32)
+        sufficient, waiting = np.ones(len(candidates), np.bool_), np.arange(len(candidates))
+        while len(waiting):
+            if not self._complete and self._neighbours.work >= self._sifting_work:
+                self._sift_all()
+            pairs = self._failed_pairs(candidates[waiting])
+            failed = pairs >= 0
+            sufficient[waiting[failed]], terms[waiting[failed]] = False, self._terms[pairs[failed]]
+            waiting = waiting[:0] if self._complete else waiting[~failed]
+            while len(waiting) and not self._find_pairs(sets.to_masks(candidates[waiting[:1]])[0]):
+                waiting = waiting[1:]
+                if self._neighbours.work >= self._sifting_work:
+                    break
+        return sufficient, terms[~sufficient]
+
+    def _failed_pairs(self, candidates: Family) -> Integers:
+        """For each candidate, the held pair that is closest on it if that is within the radius, and else -1."""
+        closest = np.full(len(candidates), -1)
+        step = tuned.summed_cells // max(len(self._terms), len(self.rows.codes)) + 1
+        for at in range(0, len(candidates) * bool(len(self._terms)), step):
+            some = candidates[at : at + step]
+            self.spend(15_000 + len(some) * len(self._terms) * (len(self.rows.codes) + 16) // 32)
+            sums = sets.unpack(some, len(self.rows.codes)).astype(np.float32) @ self._terms.T
+            nearest = sums.argmin(axis=1)
+            least = sums[np.arange(len(some)), nearest]
+            nearest[least > self._inside] = -1
+            for doubtful in np.flatnonzero((least > self._inside) & (least <= self._outside)).tolist():
+                self.spend(200_000)
+                near = np.flatnonzero(sums[doubtful] <= self._outside)
+                mask = sets.to_masks(some[doubtful : doubtful + 1])[0]
+                nearest[doubtful] = near[self.relation.alike(*self._pairs[:, near], mask)].max(initial=-1)
+            closest[at : at + step] = nearest
+        return closest
+
+    def _clauses(self, candidates: Family, terms: Floats) -> Family:
+        self.spend(50_000 + 30 * terms.size)
+        chosen = sets.unpack(candidates, len(self.rows.codes))
+        order = np.argsort(np.where(chosen, -1, terms), axis=1)
+        beyond = np.take_along_axis(terms, order, axis=1).cumsum(axis=1) > self._inside
+        lacking = np.empty_like(chosen)
+        np.put_along_axis(lacking, order, beyond, axis=1)
+        return sets.pack(lacking & ~chosen & (terms > 0))
+
+    def _find_pairs(self, mask: int) -> bool:
+        """Hold some pairs of the table that the set fails on. Are there any?"""
+        neighbours, counted = self._neighbours, self._neighbours.work
+        for left, right in neighbours.witnesses(self.rows.split(self.rows.everyone, mask, self.clock), mask):
+            self.spend(neighbours.work - counted)
+            counted = neighbours.work
+            if len(left):
+                found = self._closest_first(np.stack([left, right]))[0][:, : tuned.clauses_a_failure]
+                self._hold(np.concatenate([found, self._pairs], axis=1)[:, : self._most_held])
+                return True
+        return False
+
+    def _sift_all(self) -> None:
+        kept = self._pairs
+        for left, right in self.rows.pairs(self.rows.everyone, self._most_held):
+            kept = self._sifted(np.concatenate([kept, np.stack([left, right])[:, self.rows.needed(left, right)]], 1))
+            if kept.shape[1] > self._most_held:
+                self._sifting_work = math.inf
+                return
+        self._hold(kept)
+        self._complete = True
+
+    def _sifted(self, pairs: Integers) -> Integers:
+        """Less those that a closer pair answers for."""
+        pairs, terms = self._closest_first(pairs)
+        weak, kept, step = (terms <= self._outside).astype(np.float32), [pairs[:, :0]], 16
+        while len(terms):
+            self.spend(50_000 + terms.size * (20 + step // 16))
+            kept.append(pairs[:, :step])
+            left_over = step + np.flatnonzero((weak[step:] @ terms[:step].T).min(axis=1) > self._inside)
+            pairs, terms, weak = pairs[:, left_over], terms[left_over], weak[left_over]
+            if len(kept) > tuned.sifting_rounds:
+                break
+            step = min(2 * step, 256)
+        return np.concatenate([*kept, pairs], axis=1)
+
+    def _closest_first(self, pairs: Integers) -> tuple[Integers, Floats]:
+        """With their terms."""
+        terms = self.relation.terms(*pairs).astype(np.float32)
+        order = np.argsort(terms.clip(max=self._outside).sum(axis=1), kind="stable")
+        return pairs[:, order], terms[order]
+
+    @property
+    def _most_held(self) -> int:
+        return tuned.pair_cells // len(self.rows.codes) + 1
+
+    def _hold(self, pairs: Integers) -> None:
+        self._pairs, self._terms = pairs, self.relation.terms(*pairs).astype(np.float32)

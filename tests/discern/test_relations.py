@@ -1,0 +1,138 @@
+"""Tolerance, radius and dominance against the definitions, by NumPy and by the kernels."""
+
+import copy
+import pickle
+from random import Random
+
+import numpy as np
+import pytest
+from naive.relations import CRITERIA, random_case
+
+from satreduct import Problem
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.tunables import tuned
+from satreduct.discern.distances import RadiusRefuter
+from satreduct.discern.refute import Refuter
+from satreduct.discern.scan import scan
+from satreduct.discern.sufficiency import PairTest
+
+WITH_CLAUSES = ["equality", "tolerance", "dominance"]
+AS_IF_LARGE = {"small_scan_cells": 0, "pairs_a_search": 0, "few_pairs": 2, "boxed_queries": 5}
+
+
+@pytest.fixture(params=["small", "large"])
+def size(request):
+    """Small tables take the paths of large ones."""
+    if request.param == "large":
+        tuned.change(**AS_IF_LARGE)
+
+
+def cases(relation, count, **shape):
+    random = Random(relation)
+    return [random_case(random, relation, **shape) for _ in range(count)]
+
+
+def named(problem, mask):
+    return frozenset(problem.attributes[at] for at in sets.members(mask))
+
+
+@pytest.mark.parametrize("relation", CRITERIA)
+def test_reducts_from_files_and_arrays(relation, size, tmp_path):
+    for case in cases(relation, 30):
+        for problem in case.from_file(tmp_path), case.from_arrays():
+            assert sorted(map(sorted, problem.reducts())) == sorted(map(sorted, case.reducts())), case
+            assert problem.positive_region() == [row + 1 for row in case.region(case.names)]
+        assert set(problem.core) == frozenset.intersection(*case.reducts())
+        assert case.from_arrays().minimum().cost == min(map(len, case.reducts()))
+
+
+@pytest.mark.parametrize("relation", WITH_CLAUSES)
+def test_the_scan_and_the_refuter(relation):
+    tuned.change(**AS_IF_LARGE)
+    for case in cases(relation, 30):
+        problem = case.from_arrays()
+        rows, everything = problem._subject.rows(Clock()), sets.from_masks(range(32), 1)
+        expected = [named(problem, mask) in case.sufficient for mask in range(32)]
+        sufficient, learned = Refuter(rows, Clock()).test(everything)
+        assert sufficient.tolist() == expected
+        for clauses in learned, scan(rows, sets.empty(1), Clock(), 2):
+            assert (~sets.disjoint(clauses, everything).any(axis=0)).tolist() == expected
+
+
+def test_each_failure_under_a_radius_gives_a_true_clause(size):
+    for case in cases("radius", 40):
+        problem, everything = case.from_arrays(), sets.from_masks(range(32), 1)
+        sufficient, clauses = RadiusRefuter(problem._subject.rows(Clock()), Clock()).test(everything)
+        assert sufficient.tolist() == [named(problem, mask) in case.sufficient for mask in range(32)]
+        assert (~sets.disjoint(clauses, everything).any(axis=0)).tolist() == sufficient.tolist()
+
+
+@pytest.mark.parametrize("relation", CRITERIA)
+def test_quality(relation, size):
+    for case in cases(relation, 15, epsilon=True, attributes=3):
+        problem = case.from_arrays()
+        test = PairTest(problem._subject.data, problem._subject.meaning, Clock())
+        exact = copy.copy(test)
+        exact.needed = exact.full
+        exact = pickle.loads(pickle.dumps(exact))
+        for mask in range(16):
+            quality = case.quality(named(problem, mask))
+            assert test.quality(mask) == quality
+            assert test.suffices(mask) == (named(problem, mask) in case.sufficient)
+            assert exact.suffices(mask) == (quality == case.quality(case.names))
+
+
+@pytest.mark.parametrize("relation", CRITERIA)
+def test_approximations(relation, size):
+    for case in cases(relation, 20):
+        if case.options["criterion"] == "keys":
+            continue
+        subset, sign = case.names[1:], -1 if "decision" in case.options.get("lower", ()) else 1
+        found, decisions = case.from_arrays().approximations(subset), {case.decision(row) for row in case.rows}
+        assert len(found) == (2 * len(decisions) - 2 if relation == "dominance" else len(decisions))
+        for one in found:
+            level = sign * float(one.decision)
+            inside = {None: level.__eq__, "at least": level.__le__, "at most": level.__ge__}[one.union]
+            members = {row for row in case.rows if inside(float(case.decision(row)))}
+            alike = [(x, y) for x in case.rows for y in case.rows if not case.tells(subset, x, y)]
+            if one.union == "at most":
+                alike = [(y, x) for x, y in alike]
+            assert one.rows == sorted(row + 1 for row in members)
+            assert one.upper == sorted({x + 1 for x, y in alike if y in members})
+            assert one.lower == sorted({y + 1 for y in members} - {y + 1 for x, y in alike if x not in members})
+
+
+@pytest.mark.parametrize("criterion", ["positive", "generalized", "pairwise"])
+@pytest.mark.parametrize("relation", [{"tolerance": 0.15}, {"radius": 0.25}, {"dominance": True}, {}])
+def test_a_tree_of_several_levels_finds_what_all_pairs_show(relation, criterion):
+    if "dominance" in relation and criterion == "generalized":
+        return
+    random = np.random.default_rng(0)
+    cells = random.integers(0, 40 if relation else 5, (1100, 6)).astype(float)
+    decisions = (cells[:, :3].sum(axis=1) // (cells.max() * 0.75) + (random.random(1100) < 0.01)).astype(int)
+    cells[random.random(cells.shape) < 0.01] = np.nan
+
+    def answers():
+        problem = Problem.from_arrays(cells, decisions, criterion=criterion, missing="any", **relation)
+        return problem.positive_region(), problem.positive_region("a1,a2,a3"), problem.core, set(problem.reducts())
+
+    tuned.change(small_scan_cells=10**12)
+    expected = answers()
+    assert 0 < len(expected[0]) < len(cells)
+    tuned.change(small_scan_cells=0, pairs_a_search=0, boxed_queries=100, boxed_attributes=5, searched_labels=3)
+    tuned.change(boxing_work=0, boxed_cell_work=0, boxed_slice_work=2000, linking_work=10**12)
+    assert answers() == expected
+
+
+@pytest.mark.parametrize("relation", ["tolerance", "dominance"])
+@pytest.mark.parametrize("attributes", [63, 70, 130])
+def test_the_scan_of_wide_windows(relation, attributes):
+    (case,) = cases(relation, 1, rows=30, attributes=attributes)
+    case.options |= {"missing": "any", "criterion": "pairwise"}
+    rows = case.from_arrays()._subject.rows(Clock())
+    nothing = sets.empty(sets.words_for(attributes + 1))
+    expected = scan(rows, nothing, Clock(), 1)
+    tuned.change(small_scan_cells=0)
+    assert len(expected) > 20
+    assert np.array_equal(scan(rows, nothing, Clock(), 1), expected)
