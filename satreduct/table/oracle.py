@@ -3,7 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from satreduct.base import names, sets
+from satreduct.base.clock import Clock
+from satreduct.base.setindex import SetIndex
 from satreduct.errors import InputError
+
+CALL_WORK = 500_000  # a guess on the dear side, so that a slow function still lets results through
+SPOT_CHECKS = 16  # attributes, and lengths of a run of them, that `spot_check` tries
 
 
 class Oracle:
@@ -21,20 +26,33 @@ class Oracle:
         if not callable(is_sufficient):
             raise InputError("The test must be a function that takes a frozenset of names and returns True or False.")
         self.numbers = tuple(range(1, len(self.names) + 1))
+        self.work = 0  # the same whether or not an answer was remembered
         self._function = is_sufficient
         self._answers: dict[int, bool] = {}
         self._everything = (1 << len(self.names)) - 1
-        self._sufficient = _Index(len(self.names))
-        self._missed = _Index(len(self.names))  # the complements of the insufficient sets
+        self._sufficient = SetIndex()
+        self._missed = SetIndex()  # the complements of the insufficient sets
         self._fault: str | None = None
 
     def suffices(self, mask: int) -> bool:
         if self._fault:
             raise InputError(self._fault)
+        self.work += CALL_WORK
         if mask not in self._answers:
             self._answers[mask] = self._ask(mask)
             self._compare(mask)
         return self._answers[mask]
+
+    def spot_check(self, clock: Clock) -> None:
+        """Ask about some nested sets. A search avoids those, and so might never see that a function is not monotone."""
+        count = len(self.names)
+        for mask in 0, self._everything:
+            self.suffices(mask)
+        for attribute in range(0, count, count // SPOT_CHECKS + 1):
+            for mask in 1 << attribute, (1 << attribute) - 1:
+                clock.check()
+                self.suffices(mask)
+                self.suffices(self._everything ^ mask)
 
     def _ask(self, mask: int) -> bool:
         answer = self._function(frozenset(self._names_of(mask)))
@@ -66,25 +84,3 @@ class Oracle:
 
     def _shown(self, mask: int) -> str:
         return names.braced(tuple(self._names_of(mask)))
-
-
-class _Index:
-    """Sets, with one bit for each in the column of every attribute that it holds."""
-
-    def __init__(self, attributes: int) -> None:
-        self._masks: list[int] = []
-        self._columns = [0] * attributes
-
-    def add(self, mask: int) -> None:
-        place = 1 << len(self._masks)
-        self._masks.append(mask)
-        for attribute in sets.members(mask):
-            self._columns[attribute] |= place
-
-    def avoiding(self, mask: int) -> int | None:
-        """One of the sets that hold no attribute of the mask."""
-        meeting = 0
-        for attribute in sets.members(mask):
-            meeting |= self._columns[attribute]
-        first = (~meeting & meeting + 1).bit_length() - 1
-        return self._masks[first] if first < len(self._masks) else None

@@ -1,0 +1,1 @@
+"""From a monotone test to its minimal sets."""

@@ -1,0 +1,112 @@
+"""A cheapest reduct under a test, proved, by closing the gap between two bounds.
+
+Four methods take turns by counted work:
+- A search for a set that costs little more than the lower bound either finds one or raises that bound.
+- A search for anything cheaper than the best so far improves on it, and proves it when it runs out.
+- A walk takes a few attributes out of a good set, and searches for others to put in.
+- Learning takes the cheapest set that meets the clauses known, which is a lower bound, until that set suffices. It wins
+  where reducts are long, since the searches must then pass through too many shorter sets.
+Whichever of learning and the search last raised the lower bound gets most of the work.
+"""
+
+from collections.abc import Callable
+from random import Random
+
+from satreduct.base import sets
+from satreduct.base.tunables import tuned
+from satreduct.hitting.engine import cubes_of
+from satreduct.hitting.minimum import Bounds, Sweep
+from satreduct.monotone.choice import Method
+
+Learning = Callable[[int], int | None]  # given some work, returns what it spent, or None if it can do no more
+
+RISING_SHARE = 3  # times the work of the search for a cheaper set
+WALK_SHARE = 8  # the walk gets this part of the others' work
+WALK_STEP_WORK = 2_000_000
+WALK_DROPS = 4  # attributes that a step takes out, at most
+LEADER_SHARE = 6  # times the work of the other
+
+
+def minimise(method: Method, bounds: Bounds, learning: Learning, jobs: int) -> None:
+    """Work until the bounds are settled."""
+    judge = method.judge
+    usable = judge.everything & ~bounds.filters.exclude
+    if judge.suffices(usable):
+        _Contest(method, bounds, usable, jobs).run(learning)
+    bounds.raise_to(bounds.upper)
+
+
+class _Contest:
+    def __init__(self, method: Method, bounds: Bounds, usable: int, jobs: int) -> None:
+        self.judge, self.bounds, self.usable = method.judge, bounds, usable
+        self.walker = self._offer(usable)
+        self.forced = method.core | bounds.filters.include
+        self.root = method.root(bounds.filters, method.core)
+        self.engine = method.engine(bounds.filters, method.core, steady=True)
+        self.jobs = 1 if self.engine.holds_gil else jobs
+        self.rising, self.falling, self.rising_to = Sweep(self.root), Sweep(self.root), -1
+        self.random, self.walk_work = Random(0), 0
+
+    def run(self, learning: Learning | None) -> None:
+        bounds = self.bounds
+        bounds.raise_to(bounds.cost(self.forced) if len(self.root) else bounds.upper)
+        owed, learning_leads = -tuned.linking_work, False
+        while not bounds.settled:
+            self.judge.clock.report()
+            lower = bounds.lower
+            if learning and owed > 0:
+                spent = learning(owed)
+                learning, owed = (None, 0) if spent is None else (learning, owed - spent)
+                learning_leads = learning_leads or bounds.lower > lower
+            else:
+                work = self._search()
+                learning_leads = learning_leads and bounds.lower == lower
+                owed += work * LEADER_SHARE if learning_leads else work // LEADER_SHARE
+            searched = self.rising.work + self.falling.work
+            while not bounds.settled and self.walk_work * WALK_SHARE < searched * (
+                LEADER_SHARE if learning_leads else 1
+            ):
+                self._walk()
+
+    def _offer(self, sufficient: int) -> int:
+        """Shrink a set to a reduct, dearest first and the included attributes last."""
+        costs, include = self.bounds.costs, self.bounds.filters.include
+        order = sorted(sets.members(sufficient), key=lambda attribute: (include >> attribute & 1, -costs[attribute]))
+        reduct = self.judge.shrink(sufficient, order)
+        self.bounds.offer(reduct)
+        return reduct
+
+    def _search(self) -> int:
+        bounds = self.bounds
+        if not bounds.lower <= self.rising_to < bounds.upper:
+            self.rising.strands = [self.root]
+            self.rising_to = bounds.lower + (0 if bounds.by_size else (bounds.upper - 1 - bounds.lower) // 3)
+        rises = self.rising_to == bounds.upper - 1 or self.rising.work < RISING_SHARE * self.falling.work
+        sweep, cost = (self.rising, self.rising_to) if rises else (self.falling, bounds.upper - 1)
+        before, engine = sweep.work, self.engine.asking(bounds.tightly_within(cost))
+        for found in sorted(sweep.advance(engine, tuned.strand_work, self.judge.clock, self.jobs), key=bounds.cost):
+            if bounds.cost(found) < bounds.upper:
+                self.walker = self._offer(found)
+        if not sweep.strands:
+            bounds.raise_to(bounds.upper if bounds.by_size and cost >= bounds.filters.max_size else cost + 1)
+        return sweep.work - before
+
+    def _walk(self) -> None:
+        self.judge.clock.check()
+        members = list(sets.members(self.walker & ~self.forced))
+        dropped = self.random.sample(members, min(len(members), self.random.randint(1, WALK_DROPS)))
+        kept = self.forced | self.walker & ~sets.mask_of(dropped)
+        cubes = cubes_of([(kept, self.usable & ~kept & ~sets.mask_of(dropped[:1]))], self.judge.words)
+        # Now and then a dearer set is taken, to get away from one that nothing near improves.
+        leeway = self.bounds.cost(sets.mask_of(dropped[:1])) if self.random.random() < 0.05 else 0
+        engine = self.engine.asking(
+            self.bounds.tightly_within(max(self.bounds.cost(self.walker), self.bounds.upper) + leeway)
+        )
+        before, step = self.judge.work, engine.advance(cubes, 0, 1)
+        self.walk_work += step.work
+        if len(step.rest) and not len(step.reducts):
+            step = engine.advance(step.rest, max(WALK_STEP_WORK, WALK_DROPS * step.work), 1)
+            self.walk_work += step.work
+        if len(step.reducts):
+            self.walker = self._offer(min(sets.to_masks(step.reducts), key=self.bounds.cost))
+        self.walk_work += self.judge.work - before + WALK_STEP_WORK // 10

@@ -1,0 +1,139 @@
+"""The `search` engine over partitions: lays out memory for `kernels.partitions`, which explains the method."""
+
+import threading
+from typing import Any, Self
+
+import numpy as np
+
+from satreduct import kernels
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.tunables import tuned
+from satreduct.hitting.engine import Cubes, Filters, Step, cubes_of
+from satreduct.kernels import disorder
+from satreduct.kernels.disorder import CHILDREN, LISTED, MASK, PENDING, TOP, WEIGHT, WORK, Goal, Levels, Tree
+from satreduct.monotone.judge import Judge
+from satreduct.monotone.quality import GroupQuality
+
+
+PENDING_LEVELS = 64  # of cubes; a deeper search hands them back and goes on from there
+VERDICT_WORDS = 1 << 18
+CALL_WORK = 60_000
+
+
+class PartitionSearch:
+    holds_gil = False
+
+    def __init__(self, quality: GroupQuality, filters: Filters, core: int = 0, steady: bool = False) -> None:
+        """A `steady` search keeps nothing from call to call, so that its work does not depend on the thread."""
+        self._quality, self._core, self._steady = quality, core, steady
+        self._attributes = len(quality.rows.fields)
+        self._words = sets.words_for(self._attributes)
+        self._local = threading.local()
+        self._ask(filters)
+
+    def asking(self, filters: Filters) -> Self:
+        """The same search under other bounds, in the same memory."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other._ask(filters)
+        return other
+
+    def _ask(self, filters: Filters) -> None:
+        self._filters = filters
+        self._goal = Goal(
+            allowed=self._quality.allowed,
+            max_size=filters.max_size,
+            minimal=int(not filters.tight),
+            testing=0,
+            core=sets.from_masks([self._core], self._words),
+            weights=np.array([quota.weights for quota in filters.quotas] or [()], np.int64),
+            capacities=np.array([quota.capacity for quota in filters.quotas], np.int64),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PartitionSearch, (self._quality, self._filters, self._core, self._steady)
+
+    def advance(self, cubes: Cubes, budget: int, rows: int) -> Step:
+        return self._explore(self._goal, cubes, budget, rows)
+
+    def test(self, mask: int, base: int) -> tuple[bool, int]:
+        """Whether a set suffices, and the work of finding out. The partition by `base`, a part of it, is kept."""
+        step = self._explore(self._goal._replace(testing=1, minimal=0), cubes_of([(base, mask)], self._words), 0, 0)
+        return any(step.by_size), step.work
+
+    def best_addition(self, forced: int, free: int) -> int:
+        """The free attribute that leaves least disorder, of which there must be one: a node's first candidate."""
+        self._explore(self._goal._replace(allowed=-1, minimal=0), cubes_of([(forced, free)], self._words), 0, 0)
+        return int(self._local.tree.candidates[0])
+
+    def _explore(self, goal: Goal, cubes: Cubes, budget: int, rows: int) -> Step:
+        if not hasattr(self._local, "levels"):
+            self._local.levels, self._local.tree = self._levels(), self._tree()
+        levels: Levels = self._local.levels
+        tree: Tree = self._local.tree._replace(
+            slack=np.empty(len(goal.capacities), np.int64),
+            by_size=np.zeros(self._attributes + 1, np.int64),
+            listed=np.empty((rows and rows + self._attributes, self._words), np.uint64),
+        )
+        if self._steady:
+            levels.counters[TOP] = tree.memory[:, -1] = 0
+        cubes = np.ascontiguousarray(cubes)
+        begun = kernels.call("partitions.explore", self._quality.rows, goal, cubes, budget, levels, tree)
+        counters = levels.counters.tolist()
+        rest = np.concatenate([tree.pending[: counters[PENDING]][::-1], cubes[begun:]])
+        return Step(tree.listed[: counters[LISTED]], tree.by_size.tolist(), rest, counters[WORK] + CALL_WORK)
+
+    def _levels(self) -> Levels:
+        """Level 0 is one group of all the rows. Memory that the search never reaches is never touched."""
+        rows = self._quality.rows
+        count = len(rows.labels)
+        depth = min(self._attributes + 3, max(4, tuned.level_entries // count))
+        levels = Levels(
+            entries=np.empty((depth * disorder.ENTRY_FIELDS, count + 1), np.int32),
+            lengths=np.zeros(depth, np.int64),
+            settled=np.zeros(depth, np.int64),
+            chosen=np.zeros((depth, self._words), np.uint64),
+            scopes=np.empty((depth, self._words), np.uint64),
+            buffers=np.empty((disorder.BUFFERS, count + 64), np.int64),
+            tallies=np.zeros(4 * max(count, int(rows.fields[:, MASK].max(initial=0)) + 1), np.int64),
+            slots=np.zeros(max(1024, 4 << count.bit_length()), np.int64),
+            masks=np.empty(len(rows.planes), np.int64),
+            counters=np.zeros(disorder.COUNTERS, np.int64),
+        )
+        weights = self._quality.weights
+        first = levels.entries[: disorder.ENTRY_FIELDS, :count]
+        first[disorder.ROW], first[WEIGHT], first[disorder.GROUP] = np.arange(count), weights, 0
+        first[disorder.RUN] = np.searchsorted(rows.labels, rows.labels)
+        levels.lengths[0], levels.scopes[0] = count, ~np.uint64(0)
+        if rows.disorder == disorder.Disorder.PAIRS:
+            levels.settled[0] = (weights * (weights - 1) // 2).sum()
+        return levels
+
+    def _tree(self) -> Tree:
+        attributes, words = self._attributes + 1, self._words
+        verdicts = min(VERDICT_WORDS // (32 if self._steady else 1) // (words + 1), 1 << min(attributes, 30)) + 1
+        return Tree(
+            pending=np.empty(((min(attributes, PENDING_LEVELS) + 1) * (CHILDREN + 1), 2, words), np.uint64),
+            sets=np.empty((disorder.SETS, words), np.uint64),
+            candidates=np.empty(attributes, np.int64),
+            left=np.empty(attributes, np.int64),
+            alike=np.empty(attributes * disorder.SIEVE_WORDS, np.uint64),
+            slack=np.empty(0, np.int64),
+            memory=np.zeros((verdicts, words + 1), np.uint64),
+            by_size=np.empty(0, np.int64),
+            listed=sets.empty(words),
+        )
+
+
+class PartitionJudge(Judge):
+    """Tests with the kernel, and not in NumPy."""
+
+    def __init__(self, quality: GroupQuality, clock: Clock) -> None:
+        super().__init__(quality, len(quality.rows.fields), clock)
+        self._search = PartitionSearch(quality, Filters())
+
+    def _ask(self, mask: int, base: int) -> bool:
+        verdict, work = self._search.test(mask, base)
+        self.work += work
+        return verdict
