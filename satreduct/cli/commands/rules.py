@@ -1,0 +1,129 @@
+"""The commands that find rules and let them vote."""
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from satreduct.base import names
+from satreduct.base.figures import counted
+from satreduct.cli import DONE, STOPPED
+from satreduct.cli.options import Jobs, Json, Output, TimeLimit, format_for
+from satreduct.cli.terminal import Ending, destination, progress_bar, show
+from satreduct.errors import InputError
+
+if TYPE_CHECKING:
+    from satreduct.problem import Problem
+
+MinSupport = Annotated[int, Option(metavar="N", help="Only rules that at least N rows support.")]
+MaxSize = Annotated[int | None, Option(metavar="K", help="Only rules of at most K conditions.")]
+Attributes = Annotated[list[str] | None, Option(metavar="a,b", help="Only conditions on these, such as a reduct.")]
+CONFIDENCE_HELP = "The share of the rows it fits for which a rule must hold."
+
+
+def rules(
+    problem: "Problem",
+    output: Output = None,
+    format: Annotated[str | None, Option(help="text, jsonl or csv. [default: the ending of -o, or text]")] = None,
+    min_support: MinSupport = 1,
+    min_confidence: Annotated[str, Option(metavar="SHARE", help=CONFIDENCE_HELP)] = "1",
+    max_size: MaxSize = None,
+    attributes: Attributes = None,
+    class_: Annotated[list[str] | None, Option("--class", metavar="CLASS", help="Only its rules; repeatable.")] = None,
+    top: Annotated[int | None, Option(metavar="N", help="Only the N best supported, best first.")] = None,
+    cover: Annotated[bool, Option("--cover", help="Only the fewest that explain every explainable row.")] = False,
+    count: Annotated[bool, Option("--count", help="Only count them, by size.")] = False,
+    json: Annotated[bool, Option("--json", help="Print one JSON object; with --count, --top or --cover.")] = False,
+    engine: Annotated[str, Option(help="auto, search or sat.")] = "auto",
+    solver: Annotated[str | None, Option(help="The PySAT solver of the sat engine. [default: minisat-gh]")] = None,
+    time_limit: TimeLimit = None,
+    jobs: Jobs = None,
+) -> Ending:
+    """List the minimal IF-THEN rules."""
+    from satreduct.rules.cover import Cover
+    from satreduct.rules.formats import FORMATS
+
+    _refuse_unused_meaning(problem)
+    if (count or json) and (output or format):
+        raise InputError("--count and --json print their answer, and take neither -o nor --format.")
+    if json and not (count or cover or top is not None):
+        raise InputError("--json goes with --count, --top or --cover; to stream rules, pass --format jsonl.")
+    with progress_bar(results_stream=not (output or count or cover)) as progress:
+        found = problem.rules(
+            min_support=min_support,
+            min_confidence=min_confidence,
+            max_size=max_size,
+            attributes=attributes,
+            class_=class_,
+            top=top,
+            cover=cover,
+            engine=engine,
+            solver=solver,
+            time_limit=time_limit,
+            jobs=jobs,
+            progress=progress,
+        )
+        tally = found.tally() if count else None
+        if not (count or json):
+            with suppress(KeyboardInterrupt):  # the status tells of it
+                found.write(destination(output), format_for(output, format, list(FORMATS)))
+    if count or json:
+        show(tally or found, problem, json)
+    if isinstance(found, Cover) and found.complete:
+        return Ending(STOPPED.get(found.proof, DONE), found.verdict)
+    ending = "complete" if found.complete else f"INCOMPLETE ({found.status})"
+    if output and not found.complete and os.path.exists(f"{output}.partial"):
+        ending += f"; what was found is in {names.quoted(f'{output}.partial')}"
+    return Ending(STOPPED.get(found.status, DONE), f"{counted(found.count, 'rule')}, {ending}")
+
+
+def classify(
+    problem: "Problem",
+    folds: Annotated[int | None, Option(metavar="K", help="Cross-validate in K folds. [default: 10]")] = None,
+    apply: Annotated[str | None, Option(metavar="FILE", help="Classify these new rows, and write CSV.")] = None,
+    output: Output = None,
+    min_support: MinSupport = 1,
+    min_confidence: Annotated[str | None, Option(metavar="SHARE", help=CONFIDENCE_HELP)] = None,
+    max_size: MaxSize = None,
+    attributes: Attributes = None,
+    draws: Annotated[str | None, Option(metavar="N", help="Times that a rule is drawn, or 'all' rules.")] = None,
+    seed: Annotated[int, Option(help="Of the draws and the folds.")] = 0,
+    json: Json = False,
+    time_limit: TimeLimit = None,
+    jobs: Jobs = None,
+) -> Ending:
+    """Let rules vote: cross-validate them, or classify new rows."""
+    from satreduct.rules.predictions import Predictions
+
+    _refuse_unused_meaning(problem)
+    if output and (json or apply is None):
+        raise InputError("-o takes the CSV of --apply; everything else is printed.")
+    with progress_bar() as progress:
+        found = problem.classify(
+            folds=folds,
+            apply=apply,
+            min_support=min_support,
+            min_confidence=min_confidence,
+            max_size=max_size,
+            attributes=attributes,
+            draws=draws,
+            seed=seed,
+            time_limit=time_limit,
+            jobs=jobs,
+            progress=progress,
+        )
+    if isinstance(found, Predictions) and not json:
+        found.write(destination(output))
+    else:
+        show(found, problem, json)
+    return Ending(DONE, *([found.summary] if isinstance(found, Predictions) else []))
+
+
+def _refuse_unused_meaning(problem: "Problem") -> None:
+    """In Python one problem serves many questions; a command asks only this one."""
+    meaning = problem._subject.meaning
+    if meaning.epsilon:
+        raise InputError("Rules take no --epsilon; to allow exceptions, pass --min-confidence.")
+    if meaning.criterion not in ("positive", "keys"):
+        raise InputError("Rules are the same under every criterion; leave out --criterion.")

@@ -1,0 +1,76 @@
+"""Finds a question's rules: all of them, the strongest, or a random draw."""
+
+from collections.abc import Callable, Iterator
+
+from satreduct.base.clock import Clock
+from satreduct.base.tunables import tuned
+from satreduct.errors import LimitError, Option
+from satreduct.hitting.choice import Engines
+from satreduct.kernels.rule_arguments import SUPPORT, Records
+from satreduct.rules import drawing, growth, local, records
+from satreduct.rules.layout import Aim, Layout
+from satreduct.rules.tasks import Product, Task, run
+
+FLOOR_STEP = 0.75  # each search for the strongest rules asks for this share of the last one's support
+
+
+class Finder:
+    def __init__(self, layout: Layout, engines: Engines, clock: Clock, jobs: int) -> None:
+        self.aims, self.engines, self.clock, self.jobs = layout.aims, engines, clock, jobs
+        self.min_support = min((aim.goal.min_support for aim in self.aims), default=1)
+        self.floor = self.min_support  # only rules with this support are still of use
+        self.best = records.blank(0, 0)  # the strongest so far
+
+    def all(self, make: Callable[[Records], Product]) -> Iterator[tuple[Records, Product]]:
+        """Each rule once, in batches, with what a worker made of each batch."""
+        aims, tasks = self._searched([aim for aim in self.aims if aim.rows >= self.floor])
+        if aims and self._grows(aims[0]):
+            if conditions := growth.frequent(aims[0].side, self.floor, self.clock):
+                tasks += [task for aim in aims for task in growth.tasks(aim, conditions, lambda: self.floor)]
+                return run(tasks, make, self.clock, self.jobs)
+            if aims[0].goal.exceptions:
+                raise LimitError(
+                    "The table has too many values for rules below confidence 1; pass ",
+                    *(Option("discretize"), " or a higher ", Option("min_support"), "."),
+                )
+        tasks += [task for aim in aims for task in local.tasks(aim, self.engines)]
+        return run(tasks, make, self.clock, self.jobs)
+
+    def strongest(self, count: int) -> Records:
+        """Searches with ever less support until there are enough rules. Within a search, the last of them sets it."""
+        asked = max((aim.rows for aim in self.aims), default=0)
+        while True:
+            asked = self.floor = max(self.min_support, int(asked * FLOOR_STEP))
+            if not self.aims or not self._grows(self.aims[0]):
+                asked = self.floor = self.min_support
+            held = [self.best]
+            for rules, _ in self.all(len):
+                held.append(rules[rules[:, SUPPORT] >= self.floor])
+                if sum(map(len, held[1:])) >= len(self.best) // 4:
+                    held = [self._keep(held, count)]
+            if len(self._keep(held, count)) == count or asked == self.min_support:
+                return self.best
+
+    def drawn(self, draws: Callable[[Aim], int], seed: int) -> Records:
+        """Distinct rules, strongest first, from so many draws for each conclusion."""
+        aims, tasks = self._searched(self.aims)
+        tasks += [task for aim in aims for task in drawing.tasks(aim, draws(aim), seed)]
+        return records.strongest_first(records.joined([rules for rules, _ in run(tasks, len, self.clock, self.jobs)]))
+
+    def _keep(self, batches: list[Records], count: int) -> Records:
+        self.best = records.strongest_first(records.joined(batches))[:count]
+        if len(self.best) == count:
+            self.floor = max(self.floor, int(self.best[-1, SUPPORT]))
+        return self.best
+
+    def _grows(self, aim: Aim) -> bool:
+        """Whether growing rules beats finding each row's reducts, or is the only way."""
+        if aim.stronger is not None or self.engines.name != "auto":
+            return False
+        return bool(aim.goal.exceptions) or self.floor >= tuned.growth_support or aim.goal.max_size <= tuned.growth_size
+
+    @staticmethod
+    def _searched(aims: list[Aim]) -> tuple[list[Aim], list[Task]]:
+        """The conclusions that take a search, and a task for each that needs no condition."""
+        plain: list[Task] = [iter([(aim.unconditional(), 0)]) for aim in aims if aim.needs_no_condition]
+        return [aim for aim in aims if aim.goal.max_size and not aim.needs_no_condition], plain

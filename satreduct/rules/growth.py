@@ -1,0 +1,76 @@
+"""Lays out conditions and memory for `kernels.growth`, which explains the method."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from satreduct import kernels
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Integers
+from satreduct.base.tunables import tuned
+from satreduct.kernels.rule_arguments import FOUND, LEVEL, ROOM, Conditions, Growth
+from satreduct.rules import records
+from satreduct.rules.layout import Aim, Side
+from satreduct.rules.slices import meeting
+from satreduct.rules.tasks import Task
+from satreduct.table.model import MISSING
+
+
+def frequent(side: Side, min_support: int, clock: Clock) -> Conditions | None:
+    """The conditions that so many rows meet, or None if their sets of rows are too large to hold."""
+    slices, found = side.slices, [np.zeros(0, np.int64)]
+    for offset, codes in zip(slices.offsets.tolist(), side.codes, strict=False):
+        clock.check()
+        counts = np.bincount(codes)
+        if slices.wild:
+            counts = np.where(counts, counts + counts[MISSING], 0)
+            counts[MISSING] = 0
+        found.append(offset + np.flatnonzero(counts >= min_support))
+    numbers = np.concatenate(found)
+    if len(numbers) * slices.planes[:1].nbytes << slices.wild > tuned.max_condition_bytes:
+        return None
+    rows = meeting(slices, numbers)
+    return Conditions(numbers, rows, meeting(slices._replace(wild=0), numbers) if slices.wild else rows)
+
+
+def tasks(aim: Aim, conditions: Conditions, floor: Callable[[], int]) -> list[Task]:
+    """`floor` gives the least support, which may rise between two rounds."""
+    words = slice(aim.goal.first // 64, -(-aim.goal.last // 64))
+    supports = sets.sizes(conditions.meeting[:, words] & aim.supporters[:, words])
+    # The rarest go first: an earlier child keeps more candidates, and has fewer rows to try them on.
+    candidates = np.argsort(supports, kind="stable")[np.count_nonzero(supports < floor()) :]
+    stripes = min(tuned.tasks_a_class, len(candidates))
+    return [_rules(aim, conditions, candidates, (stripe, stripes), floor(), floor) for stripe in range(stripes)]
+
+
+def _rules(
+    aim: Aim,
+    conditions: Conditions,
+    candidates: Integers,
+    stripe: tuple[int, int],
+    first_floor: int,
+    floor: Callable[[], int],
+) -> Task:
+    size = aim.goal.max_size
+    starts, chosen, counts, branches, positions = np.zeros((5, size + 3), np.int64)
+    starts[2], counts[0], positions[0] = len(aim.lists), len(candidates), -1
+    by_level = np.empty((size + 1, len(candidates)), np.int32)
+    by_level[0] = candidates
+    state = np.array([0, 0, 0, *stripe], np.int64)
+    stack = Growth(aim.room_for(3), state, starts, chosen, by_level, counts, branches, positions)
+    trial = aim.trial(size if aim.goal.exceptions else 0)
+    out = records.blank(len(candidates) + tuned.rule_batch // (1 + size // 16), size)
+    # The stripes must agree on the root's children, so the root is visited alone and under one floor.
+    least, budget = first_floor, 1
+    while True:
+        goal = aim.goal._replace(min_support=least)
+        work = kernels.call("growth.grow", conditions, goal, budget, stack, trial, out)
+        rules = records.trimmed(out[: state[FOUND]])
+        out[: len(rules), : rules.shape[1]] = state[FOUND] = 0
+        yield rules, work
+        if not state[LEVEL]:
+            return
+        if state[ROOM] > len(stack.lists):
+            stack = stack._replace(lists=np.resize(stack.lists, (2 * state[ROOM], 2)))
+        least, budget = floor(), tuned.task_work
