@@ -132,6 +132,11 @@ def canonical(family: Family) -> Family:
 def transposed(family: Family, attributes: int) -> Family:
     """For each attribute, the set of the family's rows that hold it."""
     columns = np.zeros((attributes, words_for(len(family))), np.uint64)
+    if 16 * np.count_nonzero(family) < family.size:  # most words are empty, so only the members move
+        rows, held = entries(family)
+        rows, held = rows[held < attributes], held[held < attributes]
+        np.bitwise_or.at(columns, (held, rows >> 6), np.uint64(1) << (rows & 63).astype(np.uint64))
+        return columns
     # Tiles small enough to turn over in the cache.
     wide = 64 * min(words_for(attributes), max(8, 4096 // max(1, len(family))))
     tall = 64 * max(1, 4096 // wide)

@@ -25,7 +25,8 @@ from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes, Engine, Filters, Quota, Step
 from satreduct.hitting.greedy import Greedy
 from satreduct.hitting.search import Search
-from satreduct.hitting.simplify import Part, whole, without_dominated
+from satreduct.hitting.simplify import Part, components, whole, without_dominated
+from satreduct.hitting.small import hitting_sets
 
 
 @dataclass
@@ -82,8 +83,11 @@ class Bounds:
 def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int) -> int:
     """Work until the bounds are settled. Returns how much work that was."""
     part, work = whole(clauses, bounds.filters), 0
-    if part and bounds.by_size and not (bounds.filters.include or bounds.filters.quotas):
-        part = without_dominated(part, clock)
+    if part and not (bounds.filters.include or bounds.filters.quotas):
+        if bounds.by_size or bounds.filters.max_size >= len(bounds.costs):
+            part = _without_tiny_components(part, bounds, clock)
+        if bounds.by_size:
+            part = without_dominated(part, clock)
     if part and not len(part.clauses):
         bounds.offer(part.forced)
     elif part:
@@ -93,6 +97,23 @@ def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int) -> int:
         work = contest.work + contest.highs_work
     bounds.raise_to(bounds.upper)
     return work
+
+
+def _without_tiny_components(part: Part, bounds: Bounds, clock: Clock) -> Part:
+    """Each that plain Python can solve is replaced by its optimum, which is forced like the core."""
+    parts = components(part, bounds.filters, clock)
+    if len(parts) == 1:
+        return part
+    forced, left = part.forced, [part.clauses[:0]]
+    for one in parts:
+        clock.check()
+        few = len(one.clauses) <= tuned.plain_sets
+        if few and (reducts := hitting_sets(sets.to_masks(one.clauses), tuned.plain_sets)):
+            forced |= min(reducts, key=bounds.cost)
+        else:
+            left.append(one.clauses)
+    clauses = np.concatenate(left)
+    return Part(clauses[np.argsort(sets.sizes(clauses), kind="stable")], forced)
 
 
 class _Settled(Exception):
