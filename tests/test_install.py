@@ -10,7 +10,7 @@ import pytest
 
 import satreduct
 
-needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+needs_bash = pytest.mark.skipif(sys.platform == "win32" or not shutil.which("bash"), reason="needs bash")
 
 
 @pytest.fixture
