@@ -91,6 +91,9 @@ class Tunables:
     sat_model_work: int = 8000  # work to find, check and block a model
     sat_clause_work: int = 1500  # work to hand a solver a clause
 
+    # The search over partitions
+    level_entries: int = 1 << 24  # entries of all of one thread's partitions; deeper nodes share the last
+
     # The minimum
     maxsat_first_clauses: int = 300  # clauses; MaxSAT goes first on so few, so a small job needs no kernel
     deep_reduct: int = 12  # attributes; a larger optimum is beyond most searches, so MaxSAT goes first

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, Self
 
+from satreduct.base import sets
 from satreduct.base.clock import now
 from satreduct.discern.options import MeaningOptions, Number, Orders, Tolerances
 from satreduct.problem.checks import Checks
@@ -14,13 +15,15 @@ from satreduct.problem.reducts import Reducts
 from satreduct.solve import account
 from satreduct.solve.subject import Subject
 from satreduct.table import load as reading
-from satreduct.table.model import MissingRule, Table
+from satreduct.table.meaning import Meaning
+from satreduct.table.model import MissingRule, SetFamily, Table
+from satreduct.table.oracle import Oracle
 
 Columns = str | int | Sequence[str | int]
 
 
 class Problem(Reducts, Facts, Checks):
-    """Made by `load`, `from_arrays` or `from_sets`. No question changes the answer to a later one.
+    """Made by `load`, `from_arrays`, `from_sets` or `from_test`. No question changes the answer to a later one.
 
     >>> problem = Problem.from_sets([{"a", "b"}, {"b", "c"}])
     >>> list(problem.reducts())
@@ -71,6 +74,20 @@ class Problem(Reducts, Facts, Checks):
         2
         """
         return cls._read(lambda _: reading.from_sets(family), {})
+
+    @classmethod
+    def from_test(cls, names: Iterable[str], is_sufficient: Callable[[frozenset[str]], object]) -> Self:
+        """The reducts are the minimal sets of names for which a monotone function returns True.
+
+        It is called in this process, and never twice on one set. If its answers show that it is not monotone, an
+        `InputError` names the two sets.
+
+        >>> list(Problem.from_test(["a", "b", "c"], lambda kept: "b" in kept or len(kept) > 1).reducts(by_size=True))
+        [('b',), ('a', 'c')]
+        """
+        oracle = Oracle(names, is_sufficient)
+        no_rows = reading.Loaded(SetFamily(oracle.names, oracle.numbers, sets.empty(1)), {}, [])
+        return cls(no_rows, Subject(oracle, Meaning()), True, 0.0)
 
     @classmethod
     def _read(cls, read: Callable[[reading.ReadOptions], reading.Loaded], options: Mapping[str, Any]) -> Self:

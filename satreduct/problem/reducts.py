@@ -17,6 +17,7 @@ from satreduct.table.source import FilePath
 
 if TYPE_CHECKING:
     from satreduct.report.result import Report
+    from satreduct.solve.tradeoff import Tradeoff
 
 
 class Reducts(Core):
@@ -163,6 +164,36 @@ class Reducts(Core):
             return optimum.minimum(self._source(locals()), all, improved, output)
         except optimum.Interrupted as stop:
             return stop.best
+
+    def tradeoff(
+        self,
+        *,
+        max_size: int | None = None,
+        include: Names = (),
+        exclude: Names = (),
+        at_most: Groups = (),
+        at_least: Groups = (),
+        costs: Costs | None = None,
+        default_cost: Number | None = None,
+        max_cost: Number | None = None,
+        engine: str = "auto",
+        solver: str | None = None,
+        time_limit: float | None = None,
+        jobs: int | None = None,
+        progress: Listener | None = None,
+    ) -> "Tradeoff":
+        """The best quality for each number of attributes, and the epsilon that it needs.
+
+        Stopped by the time limit or Ctrl-C, it marks the sizes that are not proved. The options are those of `reducts`.
+
+        >>> curve = Problem.from_arrays([[0, 0], [0, 1], [1, 0], [1, 1]], list("nnny"), criterion="majority").tradeoff()
+        >>> [best.quality for best in curve.sizes]
+        [0.75, 0.75, 1.0]
+        """
+        request = self._request(locals())
+        from satreduct.solve.tradeoff import tradeoff
+
+        return tradeoff(self._subject, request)
 
     def report(
         self,

@@ -14,10 +14,13 @@ from satreduct.errors import InputError, Message, Option, TimeLimitError
 from satreduct.solve.subject import Subject
 from satreduct.table.loaded import Loaded
 from satreduct.table.model import MISSING, MissingRule, SetFamily, Table
+from satreduct.table.oracle import Oracle
 
 
 def summary(subject: Subject) -> str:
     data, attributes = subject.data, counted(len(subject.data.names), "attribute")
+    if isinstance(data, Oracle):
+        return f"a test of {attributes}"
     if isinstance(data, SetFamily):
         return f"{counted(len(data.sets), 'set')} over {attributes}"
     decision = f"decision {', '.join(map(names.shown, data.decision_names))}" if data.decision_names else "no decision"
@@ -53,6 +56,8 @@ def refuse_small_region(subject: Subject, clock: Clock | None = None) -> None:
 
 def notes(loaded: Loaded, subject: Subject, clock: Clock) -> list[str]:
     """Less those that the clock leaves no time for."""
+    if isinstance(subject.data, Oracle):
+        return []
     if isinstance(subject.data, SetFamily):
         return [*loaded.notes, *_on_sets(subject.data)]
     assert isinstance(loaded.data, Table)

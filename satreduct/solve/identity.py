@@ -9,14 +9,20 @@ import os
 import numpy as np
 
 from satreduct.base import sets
+from satreduct.errors import InputError, Option
 from satreduct.parallel.checkpoint import Checkpoint
 from satreduct.solve.source import Source
 from satreduct.table.model import MISSING, SetFamily, Table
+from satreduct.table.oracle import Oracle
 
 
 def checkpoint_of(source: Source, path: str | os.PathLike[str], *details: object) -> Checkpoint:
     """`details` are the parts of the question that the source does not know."""
     data, meaning, filters = source.subject.data, source.subject.meaning, source.request.filters
+    if isinstance(data, Oracle):
+        raise InputError(
+            Option("checkpoint"), " cannot be used with a function, which may have changed by the next run."
+        )
     problem = _content(data), data.names, data.numbers, meaning.criterion, meaning.missing
     asked = min(filters.max_size, len(data.names)), hex(filters.include), hex(filters.exclude), sorted(filters.quotas)
     return Checkpoint(path, len(data.names), [problem, asked, details, *meaning.fingerprint(data)])

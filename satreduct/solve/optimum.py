@@ -1,6 +1,7 @@
 """The smallest or cheapest reducts, or the best bounds when the work is stopped."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,9 @@ from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, LimitError, TimeLimitError
 from satreduct.hitting.minimum import Bounds
 from satreduct.parallel.state import Status
+from satreduct.solve.achieved import Achieved
 from satreduct.solve.listing import Run
+from satreduct.solve.request import mask_named
 from satreduct.solve.results import plain
 from satreduct.solve.source import Source
 
@@ -32,6 +35,7 @@ class Minimum(Tabular):
     status: Status  # of the proof, and of the list if all were asked for
     count: int  # of the reducts held or written
     terms: dict[str, Any] = field(repr=False)
+    quality: Achieved | None = None  # of the first reduct, where sufficient is not simply as good as all attributes
 
     @property
     def complete(self) -> bool:
@@ -51,7 +55,13 @@ class Minimum(Tabular):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return plain(self) | {"complete": self.complete}
+        facts = {name: value for name, value in plain(self).items() if name != "quality"}
+        return facts | {"complete": self.complete} | ({"quality": self.quality.to_dict()} if self.quality else {})
+
+    @property
+    def closing_lines(self) -> list[str]:
+        """The verdict, and the quality in words if there is one."""
+        return [self.verdict, *([f"{names.braced(self.reducts[0])} {self.quality}"] if self.quality else [])]
 
     @property
     def attributes(self) -> list[str]:
@@ -69,7 +79,7 @@ class Minimum(Tabular):
         return self.verdict, frame({"reduct": list(map(names.braced, self.reducts))})
 
     def __str__(self) -> str:
-        return "\n".join([*map(names.braced, self.reducts), self.verdict])
+        return "\n".join([*map(names.braced, self.reducts), *self.closing_lines])
 
     def __repr__(self) -> str:
         return f"<Minimum: {self.verdict}; {self.count:,} listed>"
@@ -121,6 +131,10 @@ def minimum(
         found = replace(found, count=run.count)
     elif output is not None:
         write_whole(output, [f"{names.braced(reduct)}\n".encode() for reduct in found.reducts])
+    if found.reducts:
+        with suppress(TimeLimitError):
+            first = mask_named(source.subject.data.names, found.reducts[0])
+            found = replace(found, quality=source.achieved(first))
     if status == "interrupted":
         raise Interrupted(found)
     return found

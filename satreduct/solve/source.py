@@ -4,14 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from satreduct.base.sets import Family
+from satreduct.discern.criteria import has_clauses
 from satreduct.hitting.decompose import Solved
 from satreduct.hitting.engine import Filters
 from satreduct.hitting.minimum import Bounds
 from satreduct.hitting.plan import Plan
 from satreduct.parallel.state import Remainder
+from satreduct.solve.achieved import Achieved
 from satreduct.solve.request import BASELINES, Request
 from satreduct.solve.subject import Subject
 from satreduct.table.model import SetFamily
+from satreduct.table.oracle import Oracle
 
 
 class Source(ABC):
@@ -46,9 +49,17 @@ class Source(ABC):
     def minimise(self, bounds: Bounds) -> None:
         """Work until the bounds are settled."""
 
+    def achieved(self, mask: int) -> Achieved | None:
+        """The quality of a reduct, where that is not simply the quality of all attributes."""
+        return None
+
 
 def source_for(subject: Subject, request: Request) -> Source:
     # Imported here, since each builds on this module and a run needs only one.
+    if isinstance(subject.data, Oracle) or not has_clauses(subject.meaning):
+        from satreduct.solve.monotone import MonotoneSource
+
+        return MonotoneSource(subject, request)
     if request.engines.name in BASELINES:
         from satreduct.solve.trees import TreeSource
 

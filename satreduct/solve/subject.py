@@ -12,12 +12,13 @@ from satreduct.discern.rows import Rows
 from satreduct.solve.learning import learn_or_scan
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily, Table
+from satreduct.table.oracle import Oracle
 
 
 class Subject:
     """Data, and what sufficient means for it. What is worked out from them is kept, out of sight."""
 
-    def __init__(self, data: Table | SetFamily, meaning: Meaning) -> None:
+    def __init__(self, data: Table | SetFamily | Oracle, meaning: Meaning) -> None:
         self.data, self.meaning = data, meaning
         self.criterion, self.missing = meaning.criterion, meaning.missing
         self._clauses: Family | None = None

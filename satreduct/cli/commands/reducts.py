@@ -85,12 +85,22 @@ def minimum(
     problem: "Problem",
     request: dict[str, Any],
     every: Annotated[bool, Option("--all", help="Every optimal reduct.")] = False,
+    tradeoff: Annotated[
+        bool, Option("--tradeoff", help="The best quality for each size, to choose --epsilon.")
+    ] = False,
     json: Json = False,
 ) -> Ending:
     """Find and prove a smallest or cheapest reduct.
 
     To cut the table down to it, pass the line that is printed to export --keep.
     """
+    if tradeoff:
+        if every:
+            raise InputError("--tradeoff gives one set for each size, so it does not take --all.")
+        with progress_bar() as progress:
+            curve = problem.tradeoff(progress=progress, **request)
+        show(curve, problem, json)
+        return Ending(STOPPED.get(curve.status, DONE), "complete" if curve.complete else f"INCOMPLETE ({curve.status})")
     told_cost, told_at = None, now()
 
     def improved(best: "Minimum") -> None:
@@ -105,4 +115,6 @@ def minimum(
         found = problem.minimum(all=every, output=output, improved=improved, progress=progress, **request)
     if json:
         show(found, problem, json)
-    return Ending(STOPPED.get(found.status, DONE), f"{counted(found.count, 'reduct')}: {found.verdict}")
+    return Ending(
+        STOPPED.get(found.status, DONE), f"{counted(found.count, 'reduct')}: {found.verdict}", *found.closing_lines[1:]
+    )
