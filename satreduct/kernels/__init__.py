@@ -30,11 +30,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_turns.clear)
 
 
-def in_use() -> bool:
-    """Whether this process has run a kernel, so that a small job gains nothing by avoiding one."""
-    return bool(linked)
-
-
 def call(name: str, *arguments: Any) -> int:
     """Run the kernel `module.function`, compiled for the types of these arguments."""
     slots: list[int] = []
