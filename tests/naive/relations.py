@@ -26,7 +26,7 @@ class Case:
     def from_file(self, folder):
         lines = [list(self.columns), *zip(*self.columns.values(), strict=True)]
         (folder / "case.csv").write_text("".join(",".join(cell or "?" for cell in line) + "\n" for line in lines))
-        return satreduct.load(folder / "case.csv", header=True, **self.options)
+        return satreduct.load(folder / "case.csv", decision="decision", header=True, **self.options)
 
     def from_arrays(self):
         def value(cell):
