@@ -34,7 +34,8 @@ def algorithm_2(verifier: Verifier, clock: Clock) -> Strategy:
 
 def algorithm_3(verifier: Verifier, clock: Clock) -> Strategy:
     """Start from the core, go on as algorithm 2, and delete in reverse. Only this one always gives a reduct."""
-    return Strategy(MEASURE, algorithm_2(verifier, clock).rank, core=verifier.core(clock), deletes=True)
+    rank = algorithm_2(verifier, clock).rank
+    return Strategy(MEASURE, rank, core=verifier.core(clock), deletes=True, covering=not verifier.meaning.epsilon)
 
 
 def _by_sum(matrix: Matrix, chosen: int) -> Ranking:

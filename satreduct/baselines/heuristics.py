@@ -1,7 +1,7 @@
 """Running a heuristic: once, taking the lowest column on each tie, or over every way to settle its ties.
 
 What a method does next depends only on the set chosen so far, so all its runs together form a graph of sets, each
-ranked once. Only the final deletions of `matrix-core` depend on the order of the choices. They go from the last added
+ranked once. Only the final deletions of some methods depend on the order of the choices. They go from the last added
 to the first, so they are followed by walking that graph backwards.
 """
 
@@ -14,9 +14,9 @@ from satreduct.base.names import unknown
 from satreduct.base.sets import members
 from satreduct.base.tunables import tuned
 from satreduct.baselines.boolean_matrix import algorithm_1, algorithm_2, algorithm_3
-from satreduct.baselines.quickreduct import quickreduct
+from satreduct.baselines.forward import greedy, neighbourhood, quickreduct
 from satreduct.baselines.scan_vector import scan_vector
-from satreduct.baselines.steps import Answer, Choice, Core, Deletion, Step, Strategy
+from satreduct.baselines.steps import Answer, Choice, Core, Deletion, Halt, Step, Strategy
 from satreduct.errors import LimitError
 from satreduct.verify.verdicts import Verifier
 
@@ -26,14 +26,18 @@ _HEURISTICS: dict[str, Callable[[Verifier, Clock], Strategy]] = {
     "matrix-core": algorithm_3,
     "scan-vector": scan_vector,
     "quickreduct": quickreduct,
+    "greedy": greedy,
+    "neighbourhood": neighbourhood,
 }
-METHODS = tuple(_HEURISTICS)
+EVERY_METHOD = tuple(_HEURISTICS)
+METHODS = tuple(method for method in EVERY_METHOD if method != "neighbourhood")  # their answers are sufficient
+PRUNING_METHODS = ("matrix-core", "greedy")  # their answers are reducts
 
 
 def run_heuristic(verifier: Verifier, method: str, clock: Clock, *, all_ties: bool = False) -> list[Answer]:
     """The method's answer and, with `all_ties`, after it every other set that some choice of ties leads to."""
-    if method not in METHODS:
-        raise unknown(method, METHODS, "method")
+    if method not in EVERY_METHOD:
+        raise unknown(str(method), EVERY_METHOD, "method")
     runs = _Runs(_HEURISTICS[method](verifier, clock), verifier, clock)
     first = runs.answer(runs.lowest_order())
     if not all_ties:
@@ -45,16 +49,16 @@ def run_heuristic(verifier: Verifier, method: str, clock: Clock, *, all_ties: bo
 class _Runs:
     """The runs of one method on one table. A run is given by its order: the attributes that it adds."""
 
-    def __init__(self, method: Strategy, verifier: Verifier, clock: Clock) -> None:
-        self._method, self._verifier, self._clock = method, verifier, clock
-        self._start = method.core or 0
-        self._rank = cache(method.rank)
+    def __init__(self, strategy: Strategy, verifier: Verifier, clock: Clock) -> None:
+        self._strategy, self._verifier, self._clock = strategy, verifier, clock
+        self._start = strategy.core or 0
+        self._rank = cache(strategy.rank)
         self._suffices = cache(lambda mask: verifier.suffices(mask, clock))
         self._figures = cache(self._named_figures)
 
     def lowest_order(self) -> list[int]:
         chosen, order = self._start, []
-        while not self._suffices(chosen):
+        while not self._ends(chosen):
             order.append(self._rank(chosen).tied[0])
             chosen |= 1 << order[-1]
         return order
@@ -62,14 +66,16 @@ class _Runs:
     def answer(self, order: Sequence[int]) -> Answer:
         self._clock.check()
         names, chosen = self._verifier.data.names, self._start
-        steps: list[Step] = [] if self._method.core is None else [Core(self._verifier.names_of(chosen))]
+        steps: list[Step] = [] if self._strategy.core is None else [Core(self._verifier.names_of(chosen))]
         for attribute in order:
             steps.append(self._figures(chosen)(chosen=names[attribute]))
             chosen |= 1 << attribute
-        if self._method.deletes:
+        if not self._suffices(chosen):
+            steps.append(Halt())
+        if self._strategy.deletes:
             for attribute in reversed(order):
                 before, chosen = chosen, self._after_deletion(chosen, attribute)
-                steps.append(Deletion(names[attribute], chosen != before))
+                steps.append(Deletion(names[attribute], chosen != before, self._strategy.covering))
         return Answer(self._verifier.names_of(chosen), chosen, tuple(steps))
 
     def every_outcome(self) -> dict[int, tuple[int, ...]]:
@@ -78,7 +84,8 @@ class _Runs:
         queue, ends = deque(last_added), []
         while queue:
             chosen = queue.popleft()
-            if self._suffices(chosen):
+            self._clock.check()
+            if self._ends(chosen):
                 ends.append(chosen)
                 continue
             for attribute in self._rank(chosen).tied:
@@ -107,19 +114,22 @@ class _Runs:
                 _check_ties(len(forks))
             stack += [(chosen ^ 1 << way, self._after_deletion(kept, way), (way, *order)) for way in ways]
 
+    def _ends(self, chosen: int) -> bool:
+        return self._suffices(chosen) or not self._rank(chosen).tied
+
     def _order_matters(self, kept: int) -> bool:
         return any(self._after_deletion(kept, attribute) != kept for attribute in members(kept & ~self._start))
 
     def _after_deletion(self, kept: int, attribute: int) -> int:
         rest = kept ^ 1 << attribute
-        return rest if self._method.deletes and self._suffices(rest) else kept
+        return rest if self._strategy.deletes and self._suffices(rest) else kept
 
     def _named_figures(self, chosen: int) -> Callable[..., Choice]:
         """A step but for its choice, so that thousands of traces can share the figures."""
         names, ranking = self._verifier.data.names, self._rank(chosen)
         return partial(
             Choice,
-            measure=self._method.measure,
+            measure=self._strategy.measure,
             scores={names[attribute]: score for attribute, score in ranking.scores.items()},
             tiebreak={names[attribute]: count for attribute, count in ranking.tiebreak.items()},
             passed_over=tuple(names[attribute] for attribute in ranking.passed_over),

@@ -17,7 +17,7 @@ from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Integers, meets, sizes, unpack
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
-from satreduct.table.model import SetFamily
+from satreduct.table.model import SetFamily, Table
 from satreduct.verify.criteria import Criterion, Excused
 from satreduct.verify.partitions import Indices, partition, rivals
 from satreduct.verify.verdicts import Verifier
@@ -75,10 +75,10 @@ class PairMatrix:
         """For each attribute, how many pairs of rivals it takes out of their blocks."""
         before = rivals(blocks, sides)
         live = before > 0
-        after = [left.sum(axis=1) for left in self.rivals_left(rows[live], blocks[live], sides[live])]
+        after = [left.sum(axis=1) for left in self._rivals_left(rows[live], blocks[live], sides[live])]
         return (before.sum() - np.concatenate(after)) // 2
 
-    def rivals_left(self, rows: Indices, blocks: Indices, sides: Indices) -> Iterator[Indices]:
+    def _rivals_left(self, rows: Indices, blocks: Indices, sides: Indices) -> Iterator[Indices]:
         """For each attribute, some at a time: how many rivals each of the rows keeps if that attribute is added."""
         codes = self.criterion.rows.codes
         step = max(1, tuned.matrix_batch_cells // max(1, len(rows)))
@@ -98,7 +98,15 @@ Matrix = GivenMatrix | PairMatrix
 def matrix_of(verifier: Verifier, clock: Clock) -> Matrix:
     if isinstance(verifier.data, SetFamily):
         return GivenMatrix(verifier.data, clock)
-    return PairMatrix(verifier.criterion(clock), clock)
+    if not isinstance(verifier.data, Table):
+        raise InputError("This method needs a table or a family of sets.")
+    criterion = verifier.criterion(clock)
+    if not (criterion.of_pairs and criterion.relation.gives_clauses):
+        cause = "this relation" if criterion.of_pairs else f'the criterion "{verifier.meaning.criterion}"'
+        raise InputError(
+            f'This method needs a discernibility matrix, which {cause} does not have; "greedy" needs none.'
+        )
+    return PairMatrix(criterion, clock)
 
 
 def _scanned_sums(matrix: Matrix, chosen: int, attributes: int) -> Indices:

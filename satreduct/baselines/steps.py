@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from satreduct.base.names import braced, shown
 
-Score = int | Fraction
+Score = float | Fraction
 
 
 class Ranking(NamedTuple):
     """One step's view of the attributes, by column, before a tie is settled."""
 
     scores: Mapping[int, Score]
-    tied: Sequence[int]  # those that the method may take, lowest first
+    tied: Sequence[int]  # those that the method may take, lowest first; with none, it gives up
     tiebreak: Mapping[int, int] = {}
     passed_over: Sequence[int] = ()
 
@@ -27,6 +27,7 @@ class Strategy:
     rank: Callable[[int], Ranking]  # given the insufficient set chosen so far
     core: int | None = None  # where it starts, if from the core
     deletes: bool = False  # whether it ends by deleting what it can, last added first
+    covering: bool = False  # whether it then words that by the rows of a matrix
 
 
 def highest(scores: Mapping[int, Score]) -> list[int]:
@@ -86,21 +87,35 @@ class Deletion:
 
     attribute: str
     deleted: bool
+    covering: bool  # whether sufficient means that every row of a matrix is covered
 
     def __str__(self) -> str:
         name = shown(self.attribute)
-        return f"delete {name}: every row stays covered" if self.deleted else f"keep {name}: a row needs it"
+        if self.covering:
+            return f"delete {name}: every row stays covered" if self.deleted else f"keep {name}: a row needs it"
+        return f"delete {name}: the rest suffices" if self.deleted else f"keep {name}: the rest falls short"
 
     def to_dict(self) -> dict[str, Any]:
         return {"step": "deletion", "attribute": self.attribute, "deleted": self.deleted}
 
 
-Step = Core | Choice | Deletion
+@dataclass(frozen=True)
+class Halt:
+    """The end of a method that gives up before its set is sufficient."""
+
+    def __str__(self) -> str:
+        return "stop: no attribute adds anything"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"step": "halt"}
+
+
+Step = Core | Choice | Deletion | Halt
 
 
 @dataclass(frozen=True)
 class Answer:
-    """A heuristic's set, which is sufficient but need not be a reduct, and how it got there."""
+    """A heuristic's set, and how it got there."""
 
     attributes: tuple[str, ...]
     mask: int = field(repr=False)
@@ -108,8 +123,9 @@ class Answer:
 
 
 def _listed(scores: Mapping[str, Score]) -> str:
-    """Fractions stay fractions while a reader could still check them."""
-    return ", ".join(
-        f"{shown(name)} {score}" if score.denominator <= 1000 else f"{shown(name)} {float(score):.4f}"
-        for name, score in scores.items()
-    )
+    return ", ".join(f"{shown(name)} {_figure(score)}" for name, score in scores.items())
+
+
+def _figure(score: Score) -> str:
+    """A fraction stays one while a reader could still check it."""
+    return str(score) if isinstance(score, int | Fraction) and score.denominator <= 1000 else f"{float(score):.4f}"

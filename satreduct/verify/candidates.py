@@ -16,9 +16,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress
 
+from satreduct.base.clock import Clock
 from satreduct.base.names import quoted, shown, split, unknown
 from satreduct.base.sets import Family, from_masks, words_for
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Option
 from satreduct.table.cells import unguarded
 from satreduct.table.grid import tidy
 from satreduct.table.source import read_text
@@ -36,7 +37,11 @@ _WEKA = re.compile(r"Selected attributes:\s*([\d,]*)\s*:\s*\d+")
 
 
 def read_candidates(
-    path: str | os.PathLike[str], names: Sequence[str], numbers: Sequence[int], format: str | None = None
+    path: str | os.PathLike[str],
+    names: Sequence[str],
+    numbers: Sequence[int],
+    format: str | None = None,
+    clock: Clock | None = None,
 ) -> Family:
     """The sets in the file, in order and with their repeats."""
     if format is not None and format not in FORMATS:
@@ -44,7 +49,7 @@ def read_candidates(
     text = read_text(path)
     if format is None and text.isspace():
         format = "dat"  # the only one in which a blank line can mean something
-    reader = _Reader(text, names, numbers)
+    reader = _Reader(text, names, numbers, clock or Clock())
     readings: dict[str, list[int]] = {}
     faults: dict[str, InputError] = {}
     for attempt in [format] if format else FORMATS:
@@ -57,7 +62,9 @@ def read_candidates(
     (one, masks), *others = readings.items()
     for other, other_masks in others:
         if other_masks != masks:
-            raise InputError(f"The candidates read both as {one} and as {other}; say which with --candidates-format.")
+            raise InputError(
+                f"The candidates read both as {one} and as {other}; say which with ", Option("format"), "."
+            )
     return from_masks(masks, words_for(len(names)))
 
 
@@ -72,8 +79,8 @@ def _apparent_format(text: str) -> str:
 
 
 class _Reader:
-    def __init__(self, text: str, names: Sequence[str], numbers: Sequence[int]) -> None:
-        self._names = names
+    def __init__(self, text: str, names: Sequence[str], numbers: Sequence[int], clock: Clock) -> None:
+        self._names, self._clock = names, clock
         self._all_lines = io.StringIO(text, newline="").readlines()
         self._by_name = {name: 1 << column for column, name in enumerate(names)}
         self._as_shown = {shown(name): bit for name, bit in self._by_name.items()}
@@ -102,6 +109,7 @@ class _Reader:
     def _lines(self) -> Iterator[str]:
         for number, line in enumerate(self._all_lines, 1):
             self._line = number
+            self._clock.check()
             yield line
 
     def _filled_lines(self) -> Iterator[str]:

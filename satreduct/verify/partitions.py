@@ -32,6 +32,8 @@ def partition(shape: int | tuple[int, ...], columns: Iterable[Integers]) -> Indi
         base = int(column.max(initial=0)) + 1
         if span * base >= 2**63:
             keys, span = _renumbered(keys, span), keys.size
+            if keys.max(initial=-1) + 1 == keys.size:  # all differ already
+                return keys
         keys *= base
         keys += column
         span *= base
@@ -44,6 +46,12 @@ def _renumbered(keys: Indices, span: int) -> Indices:
     used = np.zeros(span, np.bool_)
     used[keys] = True
     return (np.cumsum(used) - 1)[keys]
+
+
+def distinct(numbers: Indices) -> Indices:
+    """Ascending. `np.unique` hashes, which is many times slower on millions."""
+    numbers = np.sort(numbers)
+    return numbers[np.diff(numbers, prepend=-1) != 0]
 
 
 def rivals(blocks: Indices, sides: Integers) -> Indices:

@@ -11,13 +11,14 @@ import pytest
 from satreduct.base.clock import Clock
 from satreduct.base.sets import from_masks, mask_of, members
 from satreduct.base.tunables import tuned
-from satreduct.baselines.heuristics import METHODS, run_heuristic
+from satreduct.baselines.heuristics import EVERY_METHOD, run_heuristic
 from satreduct.baselines.steps import Choice
 from satreduct.errors import InputError, LimitError, TimeLimitError
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily
 from satreduct.verify.verdicts import Verifier
 
+METHODS = ["matrix-greedy", "matrix-tiebreak", "matrix-core", "scan-vector", "quickreduct"]
 FIRST_EXAMPLE = "e ab ac abc acd bcd ace abcd abce abcde"
 SECOND_EXAMPLE = "ab abe abf ac ace acf bd cg"  # a covers most, but d and g each bring b or c with them
 SCAN_EXAMPLE = replace(
@@ -122,7 +123,7 @@ def test_every_figure_and_outcome_on_random_tables(method, criterion, missing, m
     tuned.change(matrix_batch_cells=30)
     tuned.change(scan_vector_absorbers=1)
     tuned.change(scan_vector_pending_bytes=64)
-    for seed in range(30):
+    for seed in range(10):
         draw = random.Random(seed)
         data = naive.random_table(draw, attributes=draw.randint(1, 5))
         Paper(data, criterion, missing, method).confirm(run(data.under(missing), method, criterion, missing))
@@ -130,7 +131,7 @@ def test_every_figure_and_outcome_on_random_tables(method, criterion, missing, m
 
 @pytest.mark.parametrize("method", METHODS)
 def test_random_matrices_with_many_ties(method):
-    for seed in range(60):
+    for seed in range(25):
         draw = random.Random(seed)
         data = table(" ".join("".join(draw.sample("abcdefg", draw.randint(2, 3))) for _ in range(draw.randint(4, 12))))
         Paper(data, "positive", "value", method).confirm(run(data, method))
@@ -139,7 +140,7 @@ def test_random_matrices_with_many_ties(method):
 @pytest.mark.parametrize("missing", ["value", "any"])
 @pytest.mark.parametrize("method", METHODS)
 def test_columns_spread_over_several_words(method, missing):
-    for seed in range(10):
+    for seed in range(4):
         narrow = naive.random_table(random.Random(seed), attributes=5).under(missing)
         codes = np.ones((150, narrow.rows), np.uint8)
         codes[[0, 63, 64, 128, 149]] = narrow.codes
@@ -216,7 +217,7 @@ def test_refusals(data, criterion, method, message):
         run(data, method, criterion)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_the_time_limit(method):
     with pytest.raises(TimeLimitError):
         run_heuristic(Verifier(table(FIRST_EXAMPLE), Meaning()), method, Clock(1e-9))

@@ -106,7 +106,7 @@ def test_dat_uses_the_numbers_of_the_source(read):
 
 def test_an_ambiguous_file_is_never_guessed_at(read):
     digits = ("3", "2", "1")
-    with pytest.raises(InputError, match="both as text and as dat; say which with --candidates-format"):
+    with pytest.raises(InputError, match="both as text and as dat; say which with format"):
         read("1\n", digits)
     assert (read("1\n", digits, format="text"), read("1\n", digits, format="dat")) == ([4], [1])
     assert read("2\n", digits) == [2]  # the readings agree

@@ -1,5 +1,4 @@
 import json
-import os
 import random
 import shutil
 from dataclasses import replace
@@ -8,14 +7,19 @@ from pathlib import Path
 
 import naive
 import pytest
+from naive.judged import CASES, Judge, random_case
 
+import satreduct
 from satreduct.base.clock import Clock
 from satreduct.base.sets import from_masks, mask_of
-from satreduct.errors import InputError
+from satreduct.base.tunables import tuned
+from satreduct.errors import InputError, WriteError
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily
-from satreduct.verify import certificate
+from satreduct.table.oracle import Oracle
+from satreduct.verify import dual, proofs
 from satreduct.verify.certificate import check_certificate, write_certificate
+from satreduct.verify.complete import completeness
 from satreduct.verify.verdicts import Verifier
 
 SAMPLE = Path(__file__).parent / "certificate-v1"
@@ -26,9 +30,9 @@ TABLE = naive.table_of([[1] * 5] + [[1 + (a in triple) for a in range(5)] for tr
 VERIFIER = Verifier(TABLE, Meaning("positive", "value"))
 
 
-def certify(folder, verifier=VERIFIER, clauses=TRIPLES, listed=TRIPLES):
+def certify(folder, verifier=VERIFIER, listed=TRIPLES):
     verdicts = list(verifier.verdicts(from_masks(map(mask_of, listed), 1), Clock()))
-    write_certificate(folder, verifier, from_masks(map(mask_of, clauses), 1), verdicts, Clock())
+    write_certificate(folder, verifier, completeness(verifier, verdicts, Clock(), prove=True)[1], Clock())
 
 
 def check(folder, verifier=VERIFIER):
@@ -65,27 +69,57 @@ def folder(tmp_path):
     return tmp_path / "made"
 
 
-@pytest.mark.parametrize(("criterion", "missing"), naive.RULES)
-def test_random_tables_are_certified(criterion, missing, tmp_path):
-    for seed in range(20):
-        table = naive.random_table(random.Random(seed))
-        clauses = naive.minimal(naive.pair_clauses(table, criterion, missing).values())
-        verifier = Verifier(table.under(missing), Meaning(criterion, missing))
-        certify(tmp_path, verifier, clauses, naive.hitting_sets(clauses))
-        assert check(tmp_path, verifier).valid
+@pytest.fixture(params=["dratify", "satreduct", "drat-trim"])
+def checker(request, monkeypatch):
+    if request.param != "drat-trim":
+        monkeypatch.setattr(proofs.shutil, "which", lambda _: None)
+        tuned.change(dratify_work=-1 if request.param == "satreduct" else 10**9)
+    elif not shutil.which("drat-trim"):
+        pytest.skip("needs drat-trim on the PATH")
+    return request.param
+
+
+def test_random_tables_are_certified(checker, tmp_path):
+    for seed, case in enumerate(CASES):
+        table, meaning = random_case(random.Random(seed), *case)
+        certify(tmp_path, Verifier(table, meaning), Judge(table, meaning).reducts())
+        result = check(tmp_path, Verifier(table, meaning))
+        assert (result.valid, result.checker) == (True, checker)
+
+
+def test_long_proofs_pass_and_no_proof_passes_with_a_clause_too_few(checker):
+    for seed in range(8):
+        draw = random.Random(seed)
+        reducts = list(map(mask_of, naive.minimal(draw.sample(range(9), draw.randint(3, 4)) for _ in range(14))))
+        lemmas = list(dual.lemmas(from_masks(reducts, 1), 9, Clock()))
+        assert any(lemma.idle is not None for lemma in lemmas)
+        clauses = [lemma.mask for lemma in lemmas if lemma.transversal]
+        proof = list(map(proofs.proof_line, lemmas))
+        proofs.check_proof(checker, proofs.Formula(9, clauses, reducts), proof, Clock())
+        dropped = clauses.pop(draw.randrange(len(clauses)))
+        for lines in proof, [proofs.proof_line(lemma) for lemma in lemmas if lemma.mask != dropped]:
+            with pytest.raises(proofs.ProofError):
+                proofs.check_proof(checker, proofs.Formula(9, clauses, reducts), lines, Clock())
+
+
+def test_a_test_of_the_users_own_is_certified(tmp_path):
+    verifier = Verifier(Oracle(TABLE.names, lambda some: len(some) >= 3), Meaning())
+    certify(tmp_path, verifier)
+    assert check(tmp_path, verifier)
+    assert "insufficient, and it is not" in fault(tmp_path, Verifier(Oracle(TABLE.names, bool), Meaning()))
 
 
 @pytest.mark.parametrize("sets", [TRIPLES, [], [()]])
 def test_families_are_certified(sets, tmp_path):
     family = SetFamily(TABLE.names, TABLE.numbers, from_masks(map(mask_of, sets), 1))
     verifier = Verifier(family, Meaning("positive", "value"))
-    certify(tmp_path, verifier, sets, naive.hitting_sets(sets))
+    certify(tmp_path, verifier, naive.hitting_sets(sets))
     assert check(tmp_path, verifier).valid
     assert '"sets"' in fault(tmp_path)
 
 
 def test_a_certificate_of_the_first_format_still_opens():
-    assert str(check(SAMPLE)) == "valid: every listed set is a reduct, and there is none besides these 10"
+    assert str(check(SAMPLE)).startswith("valid: every listed set is a reduct, and there is none besides these 10 (")
 
 
 @pytest.mark.parametrize("name", ["reducts.jsonl", "clauses.jsonl"])
@@ -93,7 +127,7 @@ def test_a_removed_reduct_or_a_dropped_clause(folder, name):
     edit(folder / name, lambda lines: lines[1:])
     assert "formula.cnf is not the formula" in fault(folder)
     rebuild_formula(folder)
-    assert "rejects proof.drup" in fault(folder)
+    assert "rejects proof.drat" in fault(folder)
 
 
 @pytest.mark.parametrize(("names", "verdict"), [(["a1"], "insufficient"), (["a1", "a2", "a3", "a4"], "redundant")])
@@ -112,6 +146,8 @@ def test_an_added_non_reduct(folder, names, verdict):
         ({"rows": [1, 1], "attributes": []}, "gives no clause"),
         ({"rows": [1, 10**30], "attributes": ["a1"]}, "gives no clause"),
         ({"set": 1, "attributes": ["a1"]}, "gives no clause"),
+        ({"insufficient": ["a2", "a3", "a4", "a5"], "attributes": ["a1"]}, "insufficient, and it is not"),
+        ({"insufficient": [], "attributes": ["a1"]}, "not the attributes outside"),
         ({"attributes": ["a1"]}, "not a clause with its origin"),
     ],
 )
@@ -124,10 +160,10 @@ def test_an_invented_clause(folder, clause, reason):
 @pytest.mark.parametrize(
     ("name", "change", "reason"),
     [
-        ("proof.drup", lambda lines: lines[:1], "never derives the empty clause"),
-        ("proof.drup", lambda lines: ["0"], "not RUP"),
-        ("proof.drup", lambda lines: ["1 -"], "not a proof step"),
-        ("proof.drup", lambda lines: ["99999999999 0"], "variable that the formula lacks"),
+        ("proof.drat", lambda lines: lines[:1], "rejects proof.drat"),
+        ("proof.drat", lambda lines: ["0"], "rejects proof.drat"),
+        ("proof.drat", lambda lines: ["1 -"], "not a proof step"),
+        ("proof.drat", lambda lines: ["99999999999 0"], "variable that the formula lacks"),
         ("reducts.jsonl", lambda lines: [*lines, lines[0]], "more than once"),
         ("reducts.jsonl", lambda lines: ['["b"]'], "not a list of the attributes' names"),
         ("reducts.jsonl", lambda lines: ["{a1}"], "not JSON"),
@@ -149,15 +185,15 @@ def test_a_cut_proof_and_other_damage(folder, name, change, reason):
 )
 def test_an_origin_that_gives_no_clause(data, clause, tmp_path):
     verifier = Verifier(data, Meaning("pairwise", "value"))
-    certify(tmp_path, verifier, [], [(), (0,)])
+    certify(tmp_path, verifier, [(), (0,)])
     edit(tmp_path / "clauses.jsonl", lambda lines: [*lines, json.dumps(clause)])
     rebuild_formula(tmp_path)
     assert "gives no clause" in fault(tmp_path, verifier)
 
 
 def test_an_absent_file(folder):
-    (folder / "proof.drup").unlink()
-    assert "proof.drup is absent" in fault(folder)
+    (folder / "proof.drat").unlink()
+    assert "proof.drat is absent" in fault(folder)
 
 
 def test_another_question_is_named(folder):
@@ -173,22 +209,27 @@ def test_another_question_is_named(folder):
 def test_what_is_no_certificate_of_ours_is_refused(folder, tmp_path):
     with pytest.raises(InputError, match="no certificate"):
         check(tmp_path)
-    edit(folder / "certificate.json", lambda lines: [lines[0].replace('"version": 1', '"version": 2')])
-    with pytest.raises(InputError, match="format version 2"):
+    edit(folder / "certificate.json", lambda lines: [lines[0].replace('"version": 2', '"version": 3')])
+    with pytest.raises(InputError, match="format version 3"):
         check(folder)
 
 
 def test_an_incomplete_list_is_not_certified(tmp_path):
-    with pytest.raises(InputError, match=r"lacks the reduct \{a1, a2, a3\}"):
-        certify(tmp_path / "new", listed=TRIPLES[1:])
+    found = satreduct.Problem.from_sets([{"a", "b"}]).verify_all([["a"]], certificate=tmp_path / "new")
+    assert (bool(found), found.certificate) == (False, None)
     assert not snapshot(tmp_path)
+
+
+def test_a_later_certificate_leaves_nothing_of_the_first_format(tmp_path):
+    certify(shutil.copytree(SAMPLE, tmp_path / "again"))
+    assert "proof.drup" not in snapshot(tmp_path / "again")
 
 
 def test_unrelated_files_are_never_overwritten(tmp_path):
     (tmp_path / "reducts.jsonl").write_text("mine")
     with pytest.raises(InputError, match="not part of a certificate"):
         certify(tmp_path)
-    with pytest.raises(InputError, match="Cannot write"):
+    with pytest.raises(WriteError, match="Cannot write"):
         certify(tmp_path / "reducts.jsonl")
     (tmp_path / "reducts.jsonl").rename(tmp_path / "notes.txt")
     certify(tmp_path)
@@ -196,14 +237,14 @@ def test_unrelated_files_are_never_overwritten(tmp_path):
 
 
 def test_a_failed_write_leaves_no_half_certificate(tmp_path, monkeypatch):
-    def full_disk(*_):
+    def interrupted(*_):
         yield "p cnf"
-        raise OSError(28, os.strerror(28))
+        raise KeyboardInterrupt
 
     earlier = shutil.copytree(SAMPLE, tmp_path / "earlier")
-    monkeypatch.setattr(certificate, "_dimacs", full_disk)
+    monkeypatch.setattr(proofs.Formula, "lines", interrupted)
     for target in (earlier, tmp_path / "new"):
-        with pytest.raises(InputError, match="Cannot write"):
+        with pytest.raises(KeyboardInterrupt):
             certify(target)
     assert list(tmp_path.iterdir()) == [earlier]
     assert snapshot(earlier) == snapshot(SAMPLE)

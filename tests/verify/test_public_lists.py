@@ -20,6 +20,6 @@ def test_reducts_are_certified_complete(data, tmp_path, name, missing, count):
     verifier = Verifier(load(path).data.under(missing), Meaning("positive", missing))
     verdicts = list(verifier.verdicts(np.concatenate(list(problem.reducts().batches())), Clock()))
     assert [verdict.verdict for verdict in verdicts] == ["reduct"] * count
-    assert completeness(verifier, problem.clauses(), verdicts[1:], Clock()).missing == verdicts[0].attributes
-    write_certificate(tmp_path, verifier, problem.clauses(), verdicts, Clock())
+    assert completeness(verifier, verdicts[1:], Clock())[0].missing == verdicts[0].attributes
+    write_certificate(tmp_path, verifier, completeness(verifier, verdicts, Clock(), prove=True)[1], Clock())
     assert check_certificate(tmp_path, verifier, Clock()).valid

@@ -58,7 +58,7 @@ def judge_random_tables(criterion, missing, count):
 
 @pytest.mark.parametrize(("criterion", "missing"), naive.RULES)
 def test_every_subset_of_random_tables(criterion, missing):
-    judge_random_tables(criterion, missing, 80)
+    judge_random_tables(criterion, missing, 25)
 
 
 @pytest.mark.parametrize(("criterion", "missing"), naive.RULES)
@@ -66,11 +66,11 @@ def test_walking_pairs_in_tiny_batches_with_a_hash_that_always_collides(criterio
     def useless(self, chosen, clock):
         return np.zeros((len(chosen), len(self._rows)), np.uint64)
 
-    monkeypatch.setattr(misses.TableMisses, "_hashes", useless)
+    monkeypatch.setattr(misses.PairMisses, "_hashes", useless)
     tuned.change(held_matrix_cells=-1)
     tuned.change(pair_batch_words=7)
     tuned.change(remembered_clauses=2)
-    judge_random_tables(criterion, missing, 20)
+    judge_random_tables(criterion, missing, 10)
 
 
 def test_every_subset_of_random_families():

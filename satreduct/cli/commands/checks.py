@@ -1,27 +1,38 @@
 """The commands that judge sets of attributes."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from satreduct import errors
 from satreduct.base import names
-from satreduct.base.clock import Clock
+from satreduct.base.clock import Clock, now
 from satreduct.base.figures import counted
+from satreduct.base.tunables import tuned
 from satreduct.cli import CHECK_FAILED, DONE, OUT_OF_TIME
 from satreduct.cli.options import Costs, DefaultCost, Jobs, Json, TimeLimit
-from satreduct.cli.terminal import Ending, put, put_json, show
+from satreduct.cli.terminal import Ending, put, put_json, say, show
 from satreduct.errors import InputError, TimeLimitError
 
 if TYPE_CHECKING:
+    from satreduct.analysis.audit import Verification
     from satreduct.problem import Problem
+    from satreduct.verify.verdicts import Verdict
+
+_METHODS = "matrix-greedy, matrix-tiebreak, matrix-core, scan-vector, quickreduct, greedy or neighbourhood."
+_WAYS = {  # the ways to say what to verify, each with the further options that apply to it
+    "candidate": {"complete", "faults", "optimal", "costs", "default_cost", "certificate"},
+    "candidates": {"complete", "faults", "optimal", "costs", "default_cost", "certificate", "candidates_format"},
+    "check": set(),
+}
 
 
 def heuristic(
     problem: "Problem",
-    method: Annotated[str, Option(help="matrix-greedy, matrix-tiebreak, matrix-core, scan-vector or quickreduct.")],
+    method: Annotated[str, Option(help=_METHODS)],
     trace: Annotated[bool, Option("--trace", help="Show each step's figures and choice.")] = False,
     all_ties: Annotated[bool, Option("--all-ties", help="List every outcome over all tie choices.")] = False,
     time_limit: TimeLimit = None,
@@ -30,10 +41,10 @@ def heuristic(
     """Run one heuristic and give the verdict on its answer."""
     answer = problem.heuristic(method, all_ties=all_ties, time_limit=time_limit)
     if json:
-        put_json(answer.to_dict(trace), problem)
+        put_json(answer.to_dict(), problem)
     else:
         put("\n".join(map(str, [*(answer.steps if trace else ()), answer])))
-    return Ending(DONE)
+    return Ending(CHECK_FAILED if answer.verdict == "insufficient" else DONE)
 
 
 def verify(
@@ -53,30 +64,24 @@ def verify(
     costs: Costs = None,
     default_cost: DefaultCost = None,
     certificate: Annotated[str | None, Option(metavar="DIR", help="Write a proof that the list is complete.")] = None,
-    check: Annotated[
-        str | None, Option(metavar="DIR", help="Check such a proof, with the reading options that made it.")
-    ] = None,
+    check: Annotated[str | None, Option(metavar="DIR", help="Check such a proof; it records the options.")] = None,
     time_limit: TimeLimit = None,
     jobs: Jobs = None,
     json: Json = False,
 ) -> Ending:
     """Check sets against the table, with evidence."""
-    given = [option for option in (candidate or None, candidates, check) if option is not None]
-    if len(given) != 1 or (check is not None and (complete or optimal or certificate or faults)):
-        raise InputError("Give one of --candidate a,b, --candidates FILE and, on its own, --check DIR.")
-    if costs is not None and not optimal:
-        raise InputError("--costs goes with --optimal.")
-    if faults and json:
-        raise InputError("--json gives every verdict, so it takes no --faults.")
     if check is not None:
         checked = problem.check_certificate(check, time_limit=time_limit)
-        show(checked, problem, json)
-        hint = "Was it made with other reading options, such as --ignore or --discretize?"
-        return Ending(DONE if checked.valid else CHECK_FAILED, *([] if checked.valid else [hint]))
-    hints, clock = [], Clock(time_limit)
-    if complete or optimal or json or certificate is not None:
+        put_json(checked.to_dict(), problem) if json else put(checked.text(errors.Option.as_flag))
+        return Ending(DONE if checked else CHECK_FAILED)
+
+    given, clock = candidate or candidates or (), Clock(time_limit)
+    with _format_as_candidates_format():
+        if not (complete or optimal or json or costs or default_cost or certificate is not None):
+            tally = _put_verdicts(problem.verdicts(given, format=candidates_format, time_limit=time_limit), faults)
+            return Ending(DONE if tally.keys() <= {"reduct"} else CHECK_FAILED, *_tallied(tally, candidates))
         found = problem.verify_all(
-            given[0],
+            given,
             format=candidates_format,
             complete=complete,
             optimal=optimal,
@@ -86,42 +91,112 @@ def verify(
             time_limit=time_limit,
             jobs=jobs,
         )
-        put_json(found.to_dict(), problem) if json else put(found.text(faults))
-        if found.completeness and not found.completeness.complete:
-            if faults:
-                listed = [verdict.attributes for verdict in found.verdicts]
-                hints.append(_put_missing(problem.unlisted(listed, time_limit=clock.seconds_left, jobs=jobs)))
-            else:
-                hints.append("More may be missing; --faults lists them all, and hides the sets that are right.")
-        if certificate is not None:
-            hints.append(
-                "Hand it over with the table and these reading options; verify --check DIR checks it."
-                if found.certificate
-                else "No certificate was written, since the list is incomplete; enumerate -o FILE writes a full one."
-            )
-        tally = Counter(verdict.verdict for verdict in found.verdicts)
-        status = DONE if found.passed else OUT_OF_TIME if found.undecided else CHECK_FAILED
-    else:
-        tally, verdicts = Counter(), problem.verdicts(given[0], format=candidates_format, time_limit=time_limit)
-        while batch := list(islice(verdicts, 1024)):
-            put("\n".join(str(verdict) for verdict in batch if not faults or verdict.verdict != "reduct"))
-            tally.update(verdict.verdict for verdict in batch)
-        status = DONE if tally.keys() <= {"reduct"} else CHECK_FAILED
-    kinds = "".join(f"; {kind}: {number:,}" for kind, number in sorted(tally.items()))
-    if candidates is not None and tally.keys() - {"reduct"}:
-        hints.append("If another tool made the list, check that --criterion and --missing are those that it used.")
-    return Ending(status, *hints, counted(tally.total(), "candidate") + kinds)
+    put_json(found.to_dict(), problem) if json else _put_all(found.lines(faults))
+    hints = []
+    if found.completeness is not None and not found.completeness:
+        hints.append(_put_missing(problem, found, clock, jobs) if faults else _MORE_MISSING)
+    if certificate is not None:
+        hints.append(_HAND_OVER if found.certificate else _NOT_CERTIFIED)
+    status = DONE if found else OUT_OF_TIME if found.undecided else CHECK_FAILED
+    return Ending(status, *hints, *_tallied(Counter(verdict.verdict for verdict in found.verdicts), candidates))
 
 
-def _put_missing(reducts: Iterator[tuple[str, ...]]) -> str:
-    count = 0
+_MORE_MISSING = "More may be missing; --faults lists them all, and hides the sets that are right."
+_HAND_OVER = "Hand it over with the table; verify TABLE --check DIR checks it."
+_NOT_CERTIFIED = "No certificate was written, since the list is incomplete; enumerate -o FILE writes a full one."
+
+
+def _completed(values: dict[str, Any]) -> dict[str, Any]:
+    """Before the table is read: refuses options that do not go together, and adds those that a certificate records."""
+    given = {name for name, value in values.items() if value not in (None, False, [], ())}
+    if len(ways := given & _WAYS.keys()) != 1:
+        *others, last = (errors.Option(way).as_flag() for way in _WAYS)
+        raise InputError(f"Give one of {', '.join(others)} and {last}.")
+    [way] = ways
+    for name in sorted(given & set().union(*_WAYS.values()) - _WAYS[way]):
+        raise InputError(errors.Option(name), " does not go with ", errors.Option(way), ".")
+    if {"faults", "json"} <= given:
+        raise InputError("--json gives every verdict, so it takes no --faults.")
+    return values | _recorded(values) if way == "check" else values
+
+
+verify.completed = _completed  # type: ignore[attr-defined]
+
+
+def _recorded(values: dict[str, Any]) -> dict[str, Any]:
+    """What the user typed has its way, and the check then says whether it still is the certificate's question."""
+    from satreduct.verify.manifest import RELATION_OPTIONS, certificate_options
+
+    typed = {name for name, value in values.items() if value is not None and (value or name == "header")}
+    if typed & {"tolerance", "radius"}:
+        typed |= set(RELATION_OPTIONS)
+    elif "dominance" in typed:
+        typed |= {"tolerance", "radius"}
+    if "discretize" in typed:
+        typed.add("cuts")
+    recorded = certificate_options(values["check"], labels=values["labels"])
+    taken = {name: value for name, value in recorded.items() if name not in typed}
+    if unusual := [name for name in taken if name not in ("criterion", "missing")]:
+        say(f"Taken from the certificate: {', '.join(errors.Option(name).as_flag() for name in unusual)}.")
+    return taken
+
+
+@contextmanager
+def _format_as_candidates_format() -> Iterator[None]:
     try:
-        for reduct in reducts:
-            put(f"{names.braced(reduct)}: missing")
+        yield
+    except InputError as error:
+        renamed = {errors.Option("format"): errors.Option("candidates_format")}
+        raise InputError(*(renamed.get(part, part) for part in error.message.parts)) from None  # type: ignore[arg-type]
+
+
+def _put_all(lines: Iterable[str]) -> None:
+    """Many lines to a write. None waits long, and none that is known is lost to the time limit."""
+    held: list[str] = []
+    due = now() + tuned.report_seconds
+    try:
+        for line in lines:
+            held.append(line)
+            if len(held) >= tuned.verdict_batch or now() > due:
+                text, held, due = "\n".join(held), [], now() + tuned.report_seconds
+                put(text)
+    finally:
+        put("\n".join(held))
+
+
+def _put_verdicts(verdicts: Iterable["Verdict"], only_faults: bool) -> Counter[str]:
+    tally: Counter[str] = Counter()
+
+    def lines() -> Iterator[str]:
+        for verdict in verdicts:
+            tally[verdict.verdict] += 1
+            if not (only_faults and verdict):
+                yield str(verdict)
+
+    _put_all(lines())
+    return tally
+
+
+def _put_missing(problem: "Problem", found: "Verification", clock: Clock, jobs: int | None) -> str:
+    listed, count = (verdict.attributes for verdict in found.verdicts), 0
+
+    def lines() -> Iterator[str]:
+        nonlocal count
+        for reduct in problem.unlisted(listed, time_limit=clock.seconds_left, jobs=jobs):
             count += 1
+            yield f"{names.braced(reduct)}: missing"
+
+    try:
+        _put_all(lines())
     except TimeLimitError:
-        return f"At least {counted(count, 'reduct')} missing; their list is INCOMPLETE (time limit)."
+        return f"At least {counted(max(count, 1), 'reduct')} missing; their list is INCOMPLETE (time limit)."
     return f"{counted(count, 'reduct')} missing."
+
+
+def _tallied(tally: Counter[str], file: str | None) -> list[str]:
+    kinds = "".join(f"; {kind}: {number:,}" for kind, number in sorted(tally.items()))
+    hint = "If another tool made the list, check that --criterion, --epsilon and --missing are those that it used."
+    return [*([hint] if file and tally.keys() - {"reduct"} else []), counted(tally.total(), "candidate") + kinds]
 
 
 def crosscheck(
@@ -133,7 +208,6 @@ def crosscheck(
     """Run every engine and heuristic, and compare them."""
     found = problem.crosscheck(time_limit=time_limit, jobs=jobs)
     show(found, problem, json)
-    return Ending(
-        DONE if found.passed else CHECK_FAILED if found.disagreed else OUT_OF_TIME,
-        "passed" if found.passed else "FAILED" if found.disagreed else "fewer than two engines finished",
-    )
+    if found.disagreed:
+        return Ending(CHECK_FAILED, "FAILED")
+    return Ending(DONE, "passed") if found else Ending(OUT_OF_TIME, "fewer than two engines finished")
