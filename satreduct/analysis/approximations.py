@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from satreduct.base.clock import Clock
 from satreduct.base.figures import aligned
+from satreduct.base.frames import Tabular, frame
 from satreduct.base.names import shown
 from satreduct.discern.approximations import Approximated, approximations
 from satreduct.errors import InputError
@@ -34,7 +35,7 @@ class Approximation:
 
 
 @dataclass(frozen=True, repr=False)
-class Approximations:
+class Approximations(Tabular):
     classes: list[Approximation]
     terms: dict[str, Any]
 
@@ -55,10 +56,11 @@ class Approximations:
         entries = [_entry(one.decision, one.union, len(one.rows), len(one.lower), len(one.upper)) for one in self]
         return {"classes": entries} | self.terms
 
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
+    def _shown(self) -> tuple[str, "pd.DataFrame"]:
+        return "Lower and upper approximations", self.to_frame()
 
-        return pd.DataFrame(self.to_dict()["classes"])
+    def to_frame(self) -> "pd.DataFrame":
+        return frame(self.to_dict()["classes"])
 
 
 def with_rows(subject: Subject, attributes: int, clock: Clock, jobs: int) -> Approximations:

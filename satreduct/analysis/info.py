@@ -8,6 +8,7 @@ from satreduct.analysis import approximations
 from satreduct.base import names, sets
 from satreduct.base.clock import Clock
 from satreduct.base.figures import aligned, counted
+from satreduct.base.frames import Tabular, frame
 from satreduct.base.sets import Family, Flags
 from satreduct.base.tunables import tuned
 from satreduct.discern.criteria import has_clauses
@@ -25,7 +26,7 @@ SHOWN_NAMES, SHOWN_COLUMNS = 100, 12
 
 
 @dataclass(frozen=True, repr=False)
-class Info:
+class Info(Tabular):
     """The facts are attributes too: `info.core`, `info.dependency`."""
 
     facts: dict[str, Any]
@@ -43,9 +44,11 @@ class Info:
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each fact."""
-        import pandas as pd
+        return frame(list(self.facts.items()), columns=["fact", "value"])
 
-        return pd.DataFrame({"fact": list(self.facts), "value": pd.Series(list(self.facts.values()), dtype=object)})
+    def _shown(self) -> tuple[str, "pd.DataFrame"]:
+        lines = (line.partition(": ")[::2] for line in self._lines(self.facts) if line[0] != " " and ": " in line)
+        return "Facts", frame(list(lines), columns=["fact", "value"]).set_index("fact")
 
     def __repr__(self) -> str:
         return "\n".join(self._lines(self.facts))

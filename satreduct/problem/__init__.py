@@ -12,6 +12,7 @@ from satreduct.problem.checks import Checks
 from satreduct.problem.core import with_known_options
 from satreduct.problem.facts import Facts
 from satreduct.problem.reducts import Reducts
+from satreduct.problem.rules import RuleQuestions
 from satreduct.solve import account
 from satreduct.solve.subject import Subject
 from satreduct.table import load as reading
@@ -22,7 +23,7 @@ from satreduct.table.oracle import Oracle
 Columns = str | int | Sequence[str | int]
 
 
-class Problem(Reducts, Facts, Checks):
+class Problem(Reducts, Facts, Checks, RuleQuestions):
     """Made by `load`, `from_arrays`, `from_sets` or `from_test`. No question changes the answer to a later one.
 
     >>> problem = Problem.from_sets([{"a", "b"}, {"b", "c"}])

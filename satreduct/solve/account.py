@@ -13,6 +13,7 @@ from satreduct.discern.criteria import POSITIVE, criterion_of
 from satreduct.errors import InputError, Message, Option, TimeLimitError
 from satreduct.solve.subject import Subject
 from satreduct.table.loaded import Loaded
+from satreduct.table.meaning import BY_EQUALITY
 from satreduct.table.model import MISSING, MissingRule, SetFamily, Table
 from satreduct.table.oracle import Oracle
 
@@ -61,7 +62,8 @@ def notes(loaded: Loaded, subject: Subject, clock: Clock) -> list[str]:
     if isinstance(subject.data, SetFamily):
         return [*loaded.notes, *_on_sets(subject.data)]
     assert isinstance(loaded.data, Table)
-    told = [*loaded.notes, *_on_gaps(loaded.data, subject.data, subject.missing)]
+    measured = {name for name, words in subject.meaning.columns(subject.data).items() if words != BY_EQUALITY}
+    told = [*loaded.notes, *loaded.cautions(measured), *_on_gaps(loaded.data, subject.data, subject.missing)]
     told += options.notes(subject.meaning, subject.data)
     with suppress(TimeLimitError):
         told += _on_consistency(subject, bool(loaded.cuts), clock)

@@ -52,7 +52,7 @@ def code(grid: Grid, options: ReadOptions) -> Loaded:
         names[at]: SourceColumn(names[at], grid.columns[at].indices, each, cuts.get(names[at]))
         for at, each in sorted((values | labels).items())
     }
-    loaded = Loaded(
+    return Loaded(
         binned(unbinned, cuts),
         account.facts(cuts),
         account.notes(cuts),
@@ -65,8 +65,6 @@ def code(grid: Grid, options: ReadOptions) -> Loaded:
         doubtful_mark=account.doubtful_mark(),
         doubtful_text=account.doubtful_text(),
     )
-    loaded.notes.extend(loaded.cautions())
-    return loaded
 
 
 def check(grid: Grid) -> None:
