@@ -173,7 +173,8 @@ def unions(left: Family, right: Family) -> Family:
 def in_reading_order(family: Family) -> Family:
     """Smallest first, then as in a dictionary of column numbers."""
     reversed_octets = np.packbits(OCTET_BITS, axis=1).ravel()
-    keys = (~reversed_octets)[np.ascontiguousarray(family).view(np.uint8)].view(">u8")
+    filled = family if family.shape[1] <= 4 else family[:, family.any(axis=0)]  # each word is one more sort
+    keys = (~reversed_octets)[np.ascontiguousarray(filled).view(np.uint8)].view(">u8")
     return family[np.lexsort((*keys.T[::-1], sizes(family)))]
 
 

@@ -97,6 +97,7 @@ class Tunables:
     # The minimum
     maxsat_first_clauses: int = 300  # clauses; MaxSAT goes first on so few, so a small job needs no kernel
     deep_reduct: int = 12  # attributes; a larger optimum is beyond most searches, so MaxSAT goes first
+    domination_words: int = 1 << 20  # words of clauses; with more, seeking dominated attributes outlasts what it saves
     first_turn_work: int = 20_000_000  # work of a method's head start
     strand_work: int = 20_000_000  # work of one strand of a search in one turn
     strands: int = 16  # strands; fixed, so that the answer does not depend on the number of jobs

@@ -86,7 +86,7 @@ def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int) -> int:
     if part and not (bounds.filters.include or bounds.filters.quotas):
         if bounds.by_size or bounds.filters.max_size >= len(bounds.costs):
             part = _without_tiny_components(part, bounds, clock)
-        if bounds.by_size:
+        if bounds.by_size and part.clauses.size <= tuned.domination_words:
             part = without_dominated(part, clock)
     if part and not len(part.clauses):
         bounds.offer(part.forced)

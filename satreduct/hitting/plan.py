@@ -58,6 +58,7 @@ def listing(clauses: Family, filters: Filters, engines: Engines, clock: Clock) -
         else:
             factors.append(_factor(component))
     inner, outer = _multiplied(factors)
+    clock.check()
     if large:
         plan = searching(_joined(large), filters, engines, 0 if inner is None else int(sets.sizes(inner).min()))
     else:
