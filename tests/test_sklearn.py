@@ -299,6 +299,45 @@ def test_bins_beside_text_in_a_pipeline(data):
     assert max(map(len, pipeline.fit(X, y)[1].categories_)) <= 4
 
 
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"tolerance": 0.2},
+        {"radius": 0.15},
+        {"dominance": True, "lower": ["alcohol", "flavanoids"]},
+        {"epsilon": 0.1, "discretize": "mdl"},
+        {"criterion": "majority", "epsilon": 0.05, "discretize": "mdl"},
+        {"criterion": "gini", "discretize": "quantile:3"},
+    ],
+)
+def test_the_question_is_that_of_load(parameters):
+    X, y = WINE[0].iloc[::2, :8], WINE[1][::2]
+    selector, problem = ReductSelector(**parameters).fit(X, y), satreduct.load(X, y, **parameters)
+    assert problem.verify(selector.reduct_)
+    assert (selector.cost_, selector.core_) == (problem.minimum().size, problem.core)
+    assert bool(selector.cuts_) == ("discretize" in parameters)
+
+
+def test_only_columns_without_a_tolerance_are_binned():
+    selector = ReductSelector(tolerance={"alcohol": 0.5, 1: 0.3}).fit(*WINE)
+    assert list(selector.cuts_) == list(WINE[0].columns[2:])
+    with pytest.raises(ValueError, match="both binned and given a tolerance"):
+        ReductSelector(tolerance={"alcohol": 0.5}, cuts={"alcohol": 13}).fit(*WINE)
+
+
+def test_a_heuristic_that_stops_short_selects_nothing():
+    assert ReductSelector("neighbourhood", radius=0.15).fit(*WINE).verdict_ in ("reduct", "redundant")
+    with pytest.raises(InputError, match="stops before"):
+        reduct([[0, 0], [0, 1], [1, 0], [1, 1]], list("nyyn"), method="neighbourhood", radius=0.15)
+
+
+def test_orders_name_columns_and_y():
+    X, y = table("size,decision,d / s,1,bad / m,2,good / l,3,good")
+    order = {0: ["s", "m", "l"], "y": ["bad", "good"]}
+    assert reduct(X, y, dominance=True, order=order, lower="decision") == ("size",)
+    assert reduct(X, y, dominance=True, order=order, lower=["decision", "y"]) == ("decision",)
+
+
 def test_spellings():
     X, y = table("sky,b,d / Sunny,0,n / sunny,1,y")
     assert reduct(X, y, spellings="merge", costs=[1, 2]) == ("b",)

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from satreduct.base import names
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Flags
-from satreduct.baselines.heuristics import METHODS
+from satreduct.baselines.heuristics import EVERY_METHOD
 from satreduct.discern.criteria import CRITERIA
 from satreduct.errors import InputError, TimeLimitError
 from satreduct.problem import Problem
@@ -122,7 +122,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     lower_bound_: float
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "method": [StrOptions({"minimum", *METHODS})],
+        "method": [StrOptions({"minimum", *EVERY_METHOD})],
         "max_size": [Interval(Integral, 0, None, closed="left"), None],
         "criterion": [StrOptions(set(CRITERIA)), None],
         "epsilon": [Interval(Real, 0, 1, closed="left"), None],
@@ -260,6 +260,8 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if self.method == "minimum":
             return problem, self._minimise(problem, columns, time_limit=clock.seconds_left, jobs=jobs)
         found = problem.heuristic(self.method, time_limit=clock.seconds_left)
+        if found.verdict == "insufficient":
+            raise InputError(f'The heuristic {self.method} stops before its features suffice; use method="minimum".')
         self.verdict_, self.cost_, self.lower_bound_ = (
             found.verdict,
             float(len(found.attributes)),
