@@ -63,6 +63,12 @@ class InputError(SatreductError, ValueError):
     """A file, a name or an option is wrong or ambiguous."""
 
 
+class UnknownNameError(InputError):
+    """A name is none of those that it could be."""
+
+    name = ""
+
+
 class UnknownOptionError(InputError, TypeError):
     """A function was given a keyword that it does not take."""
 

@@ -39,6 +39,25 @@ def test_a_named_criterion_goes_on_and_counts_those_rows(run, table_file):
         satreduct.load(table).minimum()
 
 
+def test_a_stored_list_that_names_the_row_labels_asks_for_use(run, table_file):
+    table, stored = (
+        table_file("U,a,b,d / x1,0,0,n / x2,0,1,y / x3,1,0,y / x4,1,1,n"),
+        table_file("{U} / {a, b}", "old.txt"),
+    )
+    for arguments in ("verify", table, "--candidates", stored), ("count", table, "--include", "U"):
+        status, _, err = run(*arguments)
+        assert (status, "--use U" in err) == (2, True)
+        assert run(*arguments, "--use", "U")[0] == 0
+
+
+def test_python_does_not_write_over_the_table(table_file):
+    problem = satreduct.load(table := table_file(T))
+    for write in problem.reducts().write, lambda path: problem.minimum(output=path):
+        with pytest.raises(InputError, match="overwrite"):
+            write(table)
+    assert satreduct.load(table).count().count == 2
+
+
 def test_no_row_left_stops(run, table_file):
     status, _, err = run("minimum", table_file("a,b,d / ?,0,n / 1,?,y"), "--missing", "drop")
     assert (status, "every row has a missing cell" in err) == (2, True)

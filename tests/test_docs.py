@@ -64,8 +64,10 @@ def test_python_examples(page, monkeypatch):
 
 
 @pytest.mark.parametrize("module", MODULES_WITH_EXAMPLES)
-def test_docstring_examples(module):
-    result = doctest.testmod(import_module(module))
+def test_docstring_examples(module, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    front_door = {"satreduct": satreduct, "Problem": satreduct.Problem, "load": satreduct.load}
+    result = doctest.testmod(import_module(module), extraglobs=front_door)
     assert result.attempted > 0 == result.failed
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
-from satreduct.errors import InputError
+from satreduct.errors import InputError, UnknownNameError
 
 _PLAIN = re.compile(r"""[^\s,{}\[\]"'=+@#-]([^,{}"]*[^\s,{}"])?""")
 _ITEM = re.compile(r"""\s*("(?:[^"\\]|\\.)*"|[^,]*?)\s*(?:,|\Z)""", re.DOTALL)
@@ -58,5 +58,9 @@ def unknown(name: str, known: Sequence[str], kind: str = "attribute") -> InputEr
     folded = {candidate.casefold(): candidate for candidate in known}
     as_a_word = [each for each in folded if name.casefold() in re.findall(r"[^\W_]+", each)]
     if nearest := get_close_matches(name.casefold(), folded, n=1, cutoff=0.5) or as_a_word:
-        return InputError(f"There is no {kind} {quoted(name)}; did you mean {quoted(folded[nearest[0]])}?")
-    return InputError(f"There is no {kind} {quoted(name)}; choose from {listed(known)}.")
+        hint = f"did you mean {quoted(folded[nearest[0]])}?"
+    else:
+        hint = f"choose from {listed(known)}."
+    error = UnknownNameError(f"There is no {kind} {quoted(name)}; {hint}")
+    error.name = name
+    return error

@@ -75,6 +75,7 @@ class Tunables:
     trial_work: int = 30_000_000  # work of that try; about the cost of linking the search
     factor_sets: int = 1 << 15  # reducts; a component with more is never held in memory
     inner_sets: int = 1 << 12  # reducts in the product of components that joins every batch
+    factors_a_task: int = 2048  # other components that one task chooses from, so that it ends in good time
     batch_words: int = 1 << 17  # words to a batch of reducts, which then stays in the cache
 
     # The search
@@ -153,7 +154,6 @@ class Tunables:
     hashed_cells: int = 1 << 17  # sets times rows in one batch, to stay in the cache
     held_matrix_cells: int = 1 << 25  # pairs times attributes; holding so few beats walking them for each set
     pair_batch_words: int = 1 << 16  # words of clauses to a batch of pairs, to stay in the cache
-    completeness_conflicts: int = 500  # conflicts between two looks at the clock
     matrix_batch_cells: int = 1 << 17  # cells of the Boolean matrix at once
     scan_vector_absorbers: int = 48  # shortest clauses that absorb during the scan
     scan_vector_pending_bytes: int = 1 << 22  # bytes of new clauses between two absorptions, at least

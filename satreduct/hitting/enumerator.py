@@ -107,7 +107,7 @@ class Enumerator:
         return Step(seeds, np.bincount(sets.sizes(seeds)).tolist(), cubes[rows:].copy(), 100 * len(seeds))
 
     def _choose_outer(self, cubes: Cubes) -> Cubes:
-        """Split the front cubes, factor by factor, until the first has a set from each or cannot have."""
+        """Split the front cubes, factor by factor, until the first has a set from each, or for a task's length."""
         later, allowed = [], sets.to_masks(cubes[0])[ALLOWED]
         for index, attributes in enumerate(self._outer_masks):
             if not attributes & allowed:
@@ -115,12 +115,12 @@ class Enumerator:
             # Near the end, neighbours that wait for the same factor go along, so that tasks are not tiny.
             front = cubes[: max(1, 512 // len(self.outer[index])) if index + 8 >= len(self.outer) else 1]
             count = int(np.append((front[:, ALLOWED] != front[0, ALLOWED]).any(axis=1), True).argmax())
-            later.append(cubes[count:])
+            later.append(cubes[count:].copy())  # a view would keep the front alive
             forced = sets.unions(cubes[:count, FORCED], self.outer[index])
             sizes, (least, most) = sets.sizes(forced), self._sizes_after[index]
             forced = forced[(sizes + least <= self.filters.max_size) & (sizes + most >= self.filters.min_size)]
             cubes = np.stack([forced, sets.within(cubes[:1, ALLOWED], ~attributes).repeat(len(forced), axis=0)], axis=1)
-            if not len(cubes):
+            if not len(cubes) or len(later) == tuned.factors_a_task:
                 break
         return np.concatenate([cubes, *reversed(later)]) if later else cubes
 

@@ -10,7 +10,7 @@ from satreduct.base import names
 from satreduct.base.clock import Clock
 from satreduct.base.frames import Tabular
 from satreduct.base.tunables import tuned
-from satreduct.errors import UnknownOptionError
+from satreduct.errors import InputError, Option, UnknownNameError, UnknownOptionError
 from satreduct.solve import account
 from satreduct.solve.request import Request, pose
 from satreduct.solve.source import Source, source_for
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class Core:
+    _inputs: tuple[str, ...] = ()  # the files that it was read from
+
     def __init__(self, loaded: Loaded, subject: Subject, chosen: bool, read_seconds: float) -> None:
         """`chosen` says that the user named the criterion or the relation."""
         self._loaded, self._subject, self._chosen, self._read_seconds = loaded, subject, chosen, read_seconds
@@ -71,7 +73,7 @@ class Core:
 
             aside = self._loaded.facts.get("ignored", ())
             options = {**options, "costs": read_costs(path, self.attributes, aside, options.get("default_cost"))}
-        return pose(self.attributes, options)
+        return pose(self.attributes, options, (*self._inputs, path))
 
     def _refuse_a_misleading_default(self) -> None:
         if not self._chosen:
@@ -101,11 +103,25 @@ def with_known_options(function: Callable[..., Any]) -> Any:
 
 
 def _with_notes(method: Callable[..., Any]) -> Any:
+    """The method, with what reading decided told by its result, or by its error where that is the cause."""
+
     @wraps(method)
     def noted(self: Core, *arguments: Any, **options: Any) -> Any:
-        result = method(self, *arguments, **options)
+        try:
+            result = method(self, *arguments, **options)
+        except InputError as error:
+            if (label := _unknown_name(error)) not in self._loaded.label_names:
+                raise
+            told = f"{names.quoted(label)} only labels the rows, so it is no attribute; to make it one, pass "
+            raise InputError(told, Option("use", label), ".") from None
         if isinstance(result, Tabular):
             vars(result)["_account"] = self._account
         return result
 
     return noted
+
+
+def _unknown_name(error: BaseException | None) -> Any:
+    while error and not isinstance(error, UnknownNameError):
+        error = error.__context__
+    return error and error.name

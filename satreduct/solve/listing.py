@@ -11,7 +11,7 @@ import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.figures import counted
-from satreduct.base.files import Destination, Target
+from satreduct.base.files import Destination, Target, refuse_overwriting
 from satreduct.base.frames import SHOWN_ROWS, Tabular, frame
 from satreduct.base.names import braced
 from satreduct.base.sets import Family
@@ -110,6 +110,8 @@ class Run(Tabular):
         """Write to a binary stream, or to a path, which is replaced only if the run is complete or at its limit."""
         data, engines = self._subject.data, self._request.engines
         render = format_named(one_of(format, FORMATS, "format"), data.names, data.numbers)
+        for written in destination, checkpoint:
+            refuse_overwriting(written, self._request.inputs)
         with self._pass() as stream, ExitStack() as held:
             stream.render = render
             if checkpoint is not None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from satreduct.base import names
-from satreduct.base.files import Destination, write_whole
+from satreduct.base.files import Destination, refuse_overwriting, write_whole
 from satreduct.base.frames import Tabular, frame
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, LimitError, TimeLimitError
@@ -99,6 +99,7 @@ def minimum(
     output: Destination | None = None,
 ) -> Minimum:
     request, terms = source.request, source.subject.terms
+    refuse_overwriting(output, request.inputs)
 
     def result(bounds: Bounds, status: Status = "unfinished") -> Minimum:
         lower = request.in_decimal(bounds.lower)

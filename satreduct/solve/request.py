@@ -36,6 +36,7 @@ class Request:
     scheduler: Any
     time_limit: float | None
     progress: Listener | None
+    inputs: tuple[object, ...] = ()  # the files that were read, which no output may replace
 
     def start(self) -> Clock:
         return Clock(self.time_limit, self.progress)
@@ -48,7 +49,7 @@ class Request:
         return self.in_decimal(sum(self.costs[attribute] for attribute in sets.members(mask)))
 
 
-def pose(known: Sequence[str], options: Mapping[str, Any]) -> Request:
+def pose(known: Sequence[str], options: Mapping[str, Any], inputs: tuple[object, ...] = ()) -> Request:
     """The request that some keywords make. Any that are not about filters, costs, engines or running are left alone."""
     given = {option: value for option, value in options.items() if value is not None}
     costs, scale = _scaled_costs(known, given.get("costs", {}), given.get("default_cost", 1))
@@ -71,7 +72,15 @@ def pose(known: Sequence[str], options: Mapping[str, Any]) -> Request:
     )
     jobs = threads.job_count(given.get("jobs"))
     request = Request(
-        filters, costs, scale, engines, jobs, given.get("scheduler"), given.get("time_limit"), given.get("progress")
+        filters,
+        costs,
+        scale,
+        engines,
+        jobs,
+        given.get("scheduler"),
+        given.get("time_limit"),
+        given.get("progress"),
+        inputs,
     )
     request.start()  # refuses a bad time limit now, and not when a lazy run begins
     return request
