@@ -142,4 +142,4 @@ def test_a_compile_stops_only_the_time_of_its_own_question():
 
 def test_help_groups_the_options(run):
     shown = run("minimum", "--help")[1]
-    assert shown.index("Options:") < shown.index("--all") < shown.index("What a reduct") < shown.index("--epsilon")
+    assert shown.index("Options:") < shown.index("--all") < shown.index("What a reduct") < shown.index("--criterion")
