@@ -1,5 +1,6 @@
 """The questions about rules."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
@@ -7,16 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from satreduct.base.clock import Clock
 from satreduct.errors import InputError, Option
 from satreduct.problem.core import Core
 from satreduct.solve.request import Listener, Names, whole_number
 from satreduct.table.model import Table
+from satreduct.table.source import FilePath, read_text
 
 if TYPE_CHECKING:
     from satreduct.rules.listing import Rules
     from satreduct.rules.predictions import Predictions
     from satreduct.rules.validation import Validation
     from satreduct.table.binning import Binning
+    from satreduct.verify.rules import RuleAudit
 
 Share = float | str | Fraction
 
@@ -32,6 +36,7 @@ class RuleQuestions(Core):
         class_: str | float | Iterable[Any] | None = None,
         top: int | None = None,
         cover: bool = False,
+        lem2: bool = False,
         engine: str = "auto",
         solver: str | None = None,
         time_limit: float | None = None,
@@ -52,6 +57,8 @@ class RuleQuestions(Core):
         cover
             Only the fewest that support every row that any does. They are found at once, and come with `optimal` and
             `lower_bound`.
+        lem2
+            Only the certain rules that LEM2 picks: a cover too, but greedy.
         engine, solver, time_limit, jobs, progress
             As for `reducts`. The engines are "auto", "search" and "sat".
 
@@ -63,17 +70,24 @@ class RuleQuestions(Core):
         IF b = 0 THEN y = n  (support 1, confidence 1.00, coverage 1.00)
         """
         options, meaning = dict(locals()), self._subject.meaning
-        from satreduct.rules import cover as covering
         from satreduct.rules import layout, listing, question
 
         table = question.table_for_rules(self._subject.data, meaning)
-        if top is not None and cover:
-            raise InputError("Pass ", Option("top"), " or ", Option("cover"), ", and not both.")
+        if (top is not None) + bool(cover) + bool(lem2) > 1:
+            raise InputError("Pass only one of ", Option("top"), ", ", Option("cover"), " and ", Option("lem2"), ".")
         top = None if top is None else question.positive(top, "The number of rules")
         asked, request = question.asked(table, meaning, options), self._pose(options)
         laid_out = layout.lay_out(table, meaning, asked)
         if cover:
-            found: Rules = covering.cover(laid_out, request, self._subject.terms)
+            from satreduct.rules.cover import smallest_cover
+
+            found: Rules = smallest_cover(laid_out, request, self._subject.terms)
+        elif lem2:
+            from satreduct.rules.lem2 import by_lem2
+
+            if asked != question.Question(attributes=asked.attributes, classes=asked.classes) or engine != "auto":
+                raise InputError(Option("lem2"), " takes no engine, and no bound on support, confidence or size.")
+            found = by_lem2(laid_out, self._subject.terms, request.start())
         else:
             found = listing.RuleRun(laid_out, request, top, self._subject.terms)
         found.inputs = self._inputs
@@ -134,6 +148,26 @@ class RuleQuestions(Core):
         voter = training.voter(table, meaning, clock)
         new_rows = encoded(voter.columns, apply, self._loaded.options)
         return predictions.predict(voter, new_rows, self._subject.terms, clock)
+
+    def verify_rules(
+        self, rules: FilePath | Iterable[Any], *, min_confidence: Share = 1, time_limit: float | None = None
+    ) -> "RuleAudit":
+        """Each rule's true figures and, from the table alone, a row against it or a condition that can go.
+
+        `rules` is a file that we or another tool wrote, or some rules or lines of text.
+
+        >>> problem = Problem.from_arrays([[0, 0], [0, 1], [1, 1]], ["n", "y", "y"], names=["a", "b"])
+        >>> print(problem.verify_rules(["(a = 1) & (b = 1) => (y = y)", "IF a = 0 THEN y = n"]))
+        line 1: IF a = 1 AND b = 1 THEN y = y: redundant (support 1, confidence 1); a can go
+        line 2: IF a = 0 THEN y = n: contradicted (support 1, confidence 0.5); row 2 meets the conditions and has y
+        """
+        from satreduct.rules.question import least_confidence, table_for_rules
+        from satreduct.verify.rules import audit
+
+        meaning, clock = self._subject.meaning, Clock(time_limit)
+        table = self._unbinned(table_for_rules(self._subject.data, meaning))
+        lines = read_text(rules).split("\n") if isinstance(rules, str | os.PathLike) else map(str, rules)
+        return audit(table, meaning, lines, least_confidence(min_confidence), clock)
 
     def _unbinned(self, table: Table) -> Table:
         """The rows that count."""

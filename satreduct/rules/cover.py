@@ -57,7 +57,7 @@ class Cover(RuleSet):
         return super().to_dict() | {name: getattr(self, name) for name in ("optimal", "lower_bound", "explained")}
 
 
-def cover(layout: Layout, request: Request, terms: dict[str, Any]) -> Cover:
+def smallest_cover(layout: Layout, request: Request, terms: dict[str, Any]) -> Cover:
     """Stopped by the time limit, or by Ctrl-C once the rules are listed, it gives the best so far."""
     clock = request.start()
     clock.enter("rules")

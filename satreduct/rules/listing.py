@@ -3,17 +3,18 @@
 import logging
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from satreduct.base.figures import counted
 from satreduct.base.files import Destination, Target, refuse_overwriting
+from satreduct.base.frames import SHOWN_ROWS, Tabular, frame
 from satreduct.base.tunables import tuned
 from satreduct.errors import TimeLimitError
 from satreduct.kernels.rule_arguments import CONDITIONS, SIZE, Records
@@ -54,7 +55,7 @@ class Rule(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RuleCount:
+class RuleCount(Tabular):
     """Unless `complete`, the figures are only what was found in time."""
 
     count: int
@@ -67,7 +68,7 @@ class RuleCount:
         return {"count": self.count, "sizes": sizes, "complete": self.complete} | self.terms
 
     def to_frame(self) -> "pd.DataFrame":
-        return frame(list(self.sizes.items()), ["size", "rules"])
+        return frame(list(self.sizes.items()), columns=["size", "rules"])
 
     def __str__(self) -> str:
         total = counted(self.count, "rule")
@@ -75,13 +76,7 @@ class RuleCount:
         return "\n".join([*lines, *(f"size {size}: {count:,}" for size, count in self.sizes.items())])
 
 
-def frame(rows: Any, columns: Any) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows, columns=columns)
-
-
-class Rules(ABC):
+class Rules(Tabular, ABC):
     """After a pass, `count` is how many rules it gave, `complete` whether those were all, and `status` why not."""
 
     status: Status
@@ -128,9 +123,13 @@ class Rules(ABC):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each rule: its conditions and conclusion in words, and its figures."""
-        rows = [(one.premise, one.conclusion, one.size, one.support, one.confidence, one.coverage) for one in self]
+        rules = _framed(self)
         self._warn_if_cut()
-        return frame(rows, ["if", "then", "size", "support", "confidence", "coverage"])
+        return rules
+
+    def _shown(self) -> tuple[str, "pd.DataFrame"]:
+        head = list(islice(self, SHOWN_ROWS + 1))
+        return "The first rules" if len(head) > SHOWN_ROWS else counted(len(head), "rule"), _framed(head[:SHOWN_ROWS])
 
     def __str__(self) -> str:
         text = b"".join(self._batches(Text(self.vocabulary))).decode().removesuffix("\n")
@@ -189,6 +188,11 @@ class RuleSet(Rules):
 
     def _batches(self, make: Callable[[Records], Product]) -> Generator[Product, None, None]:
         return (product for _, product in _made(self.records, make))
+
+
+def _framed(rules: Iterable[Rule]) -> "pd.DataFrame":
+    rows = [(one.premise, one.conclusion, one.size, one.support, one.confidence, one.coverage) for one in rules]
+    return frame(rows, columns=["if", "then", "size", "support", "confidence", "coverage"])
 
 
 def _made(rules: Records, make: Callable[[Records], Product]) -> Iterator[tuple[Records, Product]]:

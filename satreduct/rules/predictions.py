@@ -9,8 +9,9 @@ import numpy as np
 from satreduct.base.clock import Clock
 from satreduct.base.figures import counted
 from satreduct.base.files import Destination, write_whole
+from satreduct.base.frames import Tabular, frame
 from satreduct.base.tunables import tuned
-from satreduct.rules.listing import frame, rule_maker
+from satreduct.rules.listing import rule_maker
 from satreduct.rules.voting import NO_RULE, Voter
 from satreduct.table.cells import csv_cell
 from satreduct.table.model import MISSING, Table
@@ -24,7 +25,7 @@ UNEXPLAINED = "no rule fits; the commonest class"
 
 
 @dataclass(frozen=True)
-class Predictions:
+class Predictions(Tabular):
     """One entry a row in each list. A rule is None where none fits, and the class is then the commonest."""
 
     rows: list[int] | list[str]  # labels, or else numbers from 1
@@ -51,7 +52,10 @@ class Predictions:
         return {"predictions": predictions, "unexplained": self.unexplained, "accuracy": self.accuracy} | self.terms
 
     def to_frame(self) -> "pd.DataFrame":
-        return frame(list(self._entries()), COLUMNS)
+        return frame(list(self._entries()), columns=COLUMNS)
+
+    def _shown(self) -> tuple[str, "pd.DataFrame"]:
+        return self.summary, self.to_frame()
 
     def __str__(self) -> str:
         return "".join(self._csv()).removesuffix("\n")

@@ -43,7 +43,7 @@ def asked(table: Table, meaning: Meaning, options: Mapping[str, Any]) -> Questio
     given = {option: value for option, value in options.items() if value is not None}
     question = Question(
         min_support=min(positive(given.get("min_support", 1), "The least support"), UNBOUNDED),
-        min_confidence=_confidence(given.get("min_confidence", 1)),
+        min_confidence=least_confidence(given.get("min_confidence", 1)),
         max_size=min(whole_number(given.get("max_size", UNBOUNDED), "The largest size"), UNBOUNDED),
     )
     engine = one_of(given.get("engine", "auto"), ENGINES, "engine for rules")
@@ -66,7 +66,7 @@ def positive(value: Any, what: str) -> int:
     return int(value)
 
 
-def _confidence(value: Any) -> Fraction:
+def least_confidence(value: Any) -> Fraction:
     with suppress(TypeError, ValueError, ZeroDivisionError):
         share = float(Fraction(value) if "/" in str(value) else value)
         if 0 < share <= 1:

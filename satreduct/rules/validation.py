@@ -8,10 +8,10 @@ import numpy as np
 
 from satreduct.base.clock import Clock
 from satreduct.base.figures import aligned, counted
+from satreduct.base.frames import Tabular, frame
 from satreduct.base.names import printable
 from satreduct.base.sets import Integers
 from satreduct.errors import InputError
-from satreduct.rules.listing import frame
 from satreduct.rules.voting import NO_RULE, Training
 from satreduct.table.binning import Binning, binned
 from satreduct.table.meaning import Meaning
@@ -24,7 +24,7 @@ FOLDS = 10
 
 
 @dataclass(frozen=True)
-class Validation:
+class Validation(Tabular):
     """`confusion[i][j]` counts the rows of `classes[i]` that were given `classes[j]`."""
 
     classes: list[str]
@@ -50,7 +50,7 @@ class Validation:
 
     def to_frame(self) -> "pd.DataFrame":
         """The confusion matrix."""
-        matrix = frame(self.confusion, self.classes).set_axis(self.classes)
+        matrix = frame(self.confusion, index=self.classes, columns=self.classes)
         return matrix.rename_axis(index="true", columns="predicted")
 
     def __str__(self) -> str:

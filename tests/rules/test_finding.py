@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from fractions import Fraction
 from random import Random
 
@@ -160,6 +161,17 @@ def test_a_cover_without_time_to_list_has_true_bounds(seed, monkeypatch):
     assert cover.lower_bound <= naive.fewest(set(supports.values())) <= len(cover)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_lem2_gives_minimal_rules_for_the_region_and_none_to_spare(seed):
+    _, rows, classes, missing = case(seed)
+    problem, expected = posed(rows, classes, missing=missing), naive.minimal_rules(rows, classes, missing == "any")
+    rules = found(problem.rules(lem2=True))
+    assert rules.items() <= figures(expected, classes).items()
+    covering = Counter(row + 1 for rule in rules for row in expected[rule][0])
+    assert covering.keys() >= set(problem.positive_region())
+    assert all(any(covering[row + 1] == 1 for row in expected[rule][0]) for rule in rules)
+
+
 def test_no_cover_is_claimed_where_draws_may_miss_a_row(monkeypatch):
     monkeypatch.setattr(covering, "LISTING_SHARE", 1e-15)
     with pytest.raises(TimeLimitError, match="cover"):
@@ -225,7 +237,9 @@ def test_too_many_values_to_grow():
         *(({}, {"min_confidence": share}, "confidence") for share in (0, 1.5, "nan", "x", "1/0", [])),
         ({}, {"min_support": 0}, "support"),
         ({}, {"top": 0}, "one or more"),
-        ({}, {"top": 1, "cover": True}, "not both"),
+        ({}, {"top": 1, "cover": True}, "only one"),
+        ({}, {"lem2": True, "min_support": 2}, "no bound"),
+        ({"dominance": True}, {"lem2": True}, "dominance"),
         ({}, {"class_": 7}, "no class"),
         ({}, {"attributes": "z"}, "no attribute"),
     ],

@@ -8,7 +8,7 @@ from typer import Option
 
 from satreduct.base import names
 from satreduct.base.figures import counted
-from satreduct.cli import DONE, STOPPED
+from satreduct.cli import CHECK_FAILED, DONE, STOPPED
 from satreduct.cli.options import Jobs, Json, Output, TimeLimit, format_for
 from satreduct.cli.terminal import Ending, destination, progress_bar, show
 from satreduct.errors import InputError
@@ -33,8 +33,9 @@ def rules(
     class_: Annotated[list[str] | None, Option("--class", metavar="CLASS", help="Only its rules; repeatable.")] = None,
     top: Annotated[int | None, Option(metavar="N", help="Only the N best supported, best first.")] = None,
     cover: Annotated[bool, Option("--cover", help="Only the fewest that explain every explainable row.")] = False,
+    lem2: Annotated[bool, Option("--lem2", help="Only the greedy cover that LEM2 picks.")] = False,
     count: Annotated[bool, Option("--count", help="Only count them, by size.")] = False,
-    json: Annotated[bool, Option("--json", help="Print one JSON object; with --count, --top or --cover.")] = False,
+    json: Annotated[bool, Option("--json", help="Print one JSON object; not for a stream.")] = False,
     engine: Annotated[str, Option(help="auto, search or sat.")] = "auto",
     solver: Annotated[str | None, Option(help="The PySAT solver of the sat engine. [default: minisat-gh]")] = None,
     time_limit: TimeLimit = None,
@@ -47,8 +48,8 @@ def rules(
     _refuse_unused_meaning(problem)
     if (count or json) and (output or format):
         raise InputError("--count and --json print their answer, and take neither -o nor --format.")
-    if json and not (count or cover or top is not None):
-        raise InputError("--json goes with --count, --top or --cover; to stream rules, pass --format jsonl.")
+    if json and not (count or cover or lem2 or top is not None):
+        raise InputError("--json goes with --count, --top, --cover or --lem2; to stream rules, pass --format jsonl.")
     with progress_bar(results_stream=not (output or count or cover)) as progress:
         found = problem.rules(
             min_support=min_support,
@@ -58,6 +59,7 @@ def rules(
             class_=class_,
             top=top,
             cover=cover,
+            lem2=lem2,
             engine=engine,
             solver=solver,
             time_limit=time_limit,
@@ -118,6 +120,16 @@ def classify(
     else:
         show(found, problem, json)
     return Ending(DONE, *([found.summary] if isinstance(found, Predictions) else []))
+
+
+def verify_rules(
+    problem: "Problem", path: str, min_confidence: str | None, faults: bool, json: bool, time_limit: float | None
+) -> Ending:
+    """What `verify --rules` does."""
+    _refuse_unused_meaning(problem)
+    found = problem.verify_rules(path, min_confidence=min_confidence or 1, time_limit=time_limit)
+    show(found if json else found.text(faults), problem, json)
+    return Ending(DONE if found else CHECK_FAILED, found.summary)
 
 
 def _refuse_unused_meaning(problem: "Problem") -> None:
