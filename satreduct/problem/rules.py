@@ -66,8 +66,8 @@ class RuleQuestions(Core):
         --------
         >>> problem = Problem.from_arrays([[0, 0], [0, 1], [1, 1]], ["n", "y", "y"], names=["a", "b"])
         >>> print(problem.rules(top=2))
-        IF b = 1 THEN y = y  (support 2, confidence 1.00, coverage 1.00)
-        IF b = 0 THEN y = n  (support 1, confidence 1.00, coverage 1.00)
+        IF b = 1 THEN decision = y  (support 2, confidence 1.00, coverage 1.00)
+        IF b = 0 THEN decision = n  (support 1, confidence 1.00, coverage 1.00)
         """
         options, meaning = dict(locals()), self._subject.meaning
         from satreduct.rules import layout, listing, question
@@ -157,9 +157,9 @@ class RuleQuestions(Core):
         `rules` is a file that we or another tool wrote, or some rules or lines of text.
 
         >>> problem = Problem.from_arrays([[0, 0], [0, 1], [1, 1]], ["n", "y", "y"], names=["a", "b"])
-        >>> print(problem.verify_rules(["(a = 1) & (b = 1) => (y = y)", "IF a = 0 THEN y = n"]))
-        line 1: IF a = 1 AND b = 1 THEN y = y: redundant (support 1, confidence 1); a can go
-        line 2: IF a = 0 THEN y = n: contradicted (support 1, confidence 0.5); row 2 meets the conditions and has y
+        >>> print(problem.verify_rules(["(a = 1) & (b = 1) => (decision = y)", "IF a = 0 THEN decision = n"]))
+        line 1: IF a = 1 AND b = 1 THEN decision = y: redundant (support 1, confidence 1); a can go
+        line 2: IF a = 0 THEN decision = n: contradicted (support 1, confidence 0.5); row 2 meets the conditions and has y
         """
         from satreduct.rules.question import least_confidence, table_for_rules
         from satreduct.verify.rules import audit

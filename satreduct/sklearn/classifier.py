@@ -59,7 +59,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     --------
     >>> model = RuleClassifier().fit([["red", "s"], ["blue", "s"], ["blue", "l"]], ["no", "yes", "yes"])
     >>> print(model.rules_[0])
-    IF x0 = blue THEN y = yes  (support 2, confidence 1.00, coverage 1.00)
+    IF x0 = blue THEN decision = yes  (support 2, confidence 1.00, coverage 1.00)
     >>> model.predict([["red", "m"]]).tolist()
     ['no']
     """

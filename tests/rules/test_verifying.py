@@ -23,7 +23,7 @@ def test_every_rule_that_a_row_suggests_gets_its_true_verdict(seed):
     minimal = naive.minimal_rules(rows, classes, wild, least)
     wholes = [[(at, "=", cell) for at, cell in enumerate(row) if cell or not wild] for row in rows]
     rules = list({(part, ("=", c)): 0 for whole, c in zip(wholes, classes, strict=True) for part in naive.parts(whole)})
-    lines = [" & ".join(f"a{at} = {cell or '?'}" for at, _, cell in part) + f" -> y = {c}" for part, (_, c) in rules]
+    lines = [" & ".join(f"a{at} = {cell or '?'}" for at, _, cell in part) + f" -> {c}" for part, (_, c) in rules]
     names = [f"a{at}" for at in range(len(rows[0]))]
     problem = Problem.from_arrays(rows, classes, names=names, missing="any" if wild else "value")
     for rule, found in zip(rules, problem.verify_rules(lines, min_confidence=least).verdicts, strict=True):
