@@ -1,8 +1,9 @@
 """Compiles the usual kernels into the kernel cache, which the hook then packs into the wheel.
 
-A kernel is compiled for the types of its arguments, which only its caller knows. So there is no list of them: a few
-tiny questions are asked, with the thresholds lowered so that they take the paths of large ones, and whatever they
-call is compiled for this machine. The same variants are then compiled for the usual processors while time remains.
+A kernel is compiled for the types of its arguments, which only its caller knows. So there is no list of them: tiny
+questions are asked, with the thresholds lowered so that they take the paths of large ones, and whatever they call is
+compiled for this machine. Plain reducts always get their kernels. While time remains, so do the other features, and
+then the same variants are compiled for the usual processors.
 """
 
 import io
@@ -13,6 +14,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,52 +23,70 @@ from satreduct.base import threads
 from satreduct.base.tunables import tuned
 from satreduct.kernels import linker, processors
 
-SECONDS = 30  # after which nothing more is begun for other processors
+Task = Callable[[], object]
+
+SECONDS = 45  # after which nothing optional is begun
 MOST_COMPILERS = 6  # at once; each takes half a gigabyte
-WIDTHS = (150, 100, 20)  # attributes: three words or more, two, and one
-ALWAYS_KERNELS = {"kernel_rows": 0, "small_scan_cells": 0, "numpy_absorption_work": 0, "spelling_kernel_sets": 0}
+WIDTHS = (150, 100, 50)  # attributes: three words or more, two, and one
+THRESHOLDS = (
+    *("kernel_rows", "small_scan_cells", "numpy_absorption_work"),
+    *("plain_twin_sets", "spelling_kernel_sets", "joining_kernel_tokens"),
+)
 
 
-def table(attributes: int, values: int = 3, rows: int = 40, **options: object) -> Problem:
-    random = np.random.default_rng(0)
-    return Problem.from_arrays(random.integers(values, size=(rows, attributes)), np.arange(rows) % 2, **options)
+def table(attributes: int = 6, values: int = 3, rows: int = 40, **meaning: Any) -> Problem:
+    cells = np.random.default_rng(0).integers(values, size=(rows, attributes))
+    return Problem.from_arrays(cells, np.arange(rows) % 2, **meaning)
 
 
-def list_some(attributes: int) -> None:
-    table(attributes).reducts(engine="search", limit=100, jobs=1).write(io.BytesIO())
+def list_some(problem: Problem) -> None:
+    problem.reducts(engine="search", limit=100, jobs=1).write(io.BytesIO())
 
 
-def scan_pairs(attributes: int) -> object:
-    return table(attributes).clauses(jobs=1)
-
-
-def find_core(values: int) -> object:
-    return table(6, values, rows=2 * values + 40).core
-
-
-QUESTIONS: list[Callable[[], object]] = [
-    *(partial(list_some, attributes) for attributes in WIDTHS),
-    *(partial(scan_pairs, attributes) for attributes in WIDTHS),
-    *(partial(find_core, values) for values in (3, 400)),  # codes of one byte and of two
+# The slowest to compile come first, so that the cores finish together.
+PLAIN_REDUCTS: list[Task] = [
+    *(lambda width=width: list_some(table(width)) for width in WIDTHS),
+    *(lambda width=width: table(width).clauses(jobs=1) for width in WIDTHS),
+    lambda: table().core,
+    lambda: table(values=400, rows=800).core,  # codes of two bytes
+    lambda: list_some(Problem.from_sets([range(start, start + 4) for start in range(0, 20, 4)])),  # twins
 ]
+# Those that most users need come first.
+OTHER_FEATURES: list[Task] = [
+    lambda: table().rules(jobs=1).write(io.BytesIO()),
+    lambda: table(criterion="majority", epsilon=0.1).count(engine="search", jobs=1),
+    lambda: table().rules(min_support=2, jobs=1).tally(),
+    lambda: table(values=50, rows=400, radius=0.1).core,
+    lambda: table().classify(folds=2, draws=10, jobs=1),
+    lambda: table(dominance=True).rules(jobs=1).tally(),
+]
+
+
+def lower_thresholds() -> None:
+    tuned.change(**dict.fromkeys(THRESHOLDS, 0))
 
 
 def main() -> int:
     deadline = time.monotonic() + float(os.environ.get("SATREDUCT_PREBUILD_SECONDS", SECONDS))
 
-    def compile_in_time(variant: kernels.Variant, level: processors.Processor) -> None:
+    def if_time_remains(task: Task) -> None:
         if time.monotonic() < deadline:
-            linker.compile_and_keep(*variant, level)
+            task()
 
     logging.disable(logging.WARNING)
-    tuned.change(**ALWAYS_KERNELS)
-    with ThreadPoolExecutor(min(threads.job_count(None), MOST_COMPILERS)) as pool:
-        failures = [task.exception() for task in [pool.submit(question) for question in QUESTIONS]]
-        tasks = [pool.submit(compile_in_time, one, level) for level in processors.usual() for one in kernels.linked]
-        failures += [task.exception() for task in tasks]
-    for failure in filter(None, failures):
+    lower_thresholds()
+    failures = _failures_of([*PLAIN_REDUCTS, *(partial(if_time_remains, task) for task in OTHER_FEATURES)])
+    others = [partial(linker.compile_and_keep, *one, level) for level in processors.usual() for one in kernels.linked]
+    failures += _failures_of([partial(if_time_remains, task) for task in others])
+    for failure in failures:
         print(f"{type(failure).__name__}: {failure}", file=sys.stderr)
-    return any(failures)
+    return bool(failures)
+
+
+def _failures_of(tasks: list[Task]) -> list[BaseException]:
+    with ThreadPoolExecutor(min(threads.job_count(None), MOST_COMPILERS)) as pool:
+        futures = [pool.submit(task) for task in tasks]
+    return [failure for future in futures if (failure := future.exception())]
 
 
 if __name__ == "__main__":
