@@ -64,6 +64,7 @@ class Tunables:
     seed_pairs: int = 512  # pairs whose clauses learning starts from
     first_reducts: int = 16  # reducts sought at first, of which `minimum` shows the cheapest
     spare_candidates: int = 1024  # candidates beyond those wanted; a round costs about as much as testing them
+    sweeping_clauses: int = 20_000  # clauses; with more, a minimum learns within one search, and not by starting it again
     round_work: int = 500_000  # work of Python in one round
     candidate_work: int = 300  # work to keep track of one word of a candidate
 

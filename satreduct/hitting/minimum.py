@@ -127,10 +127,10 @@ class Sweep:
         self.strands = [root]
         self.work = 0
 
-    def advance(self, engine: Engine, budget: int, clock: Clock, jobs: int) -> list[int]:
+    def advance(self, engine: Engine, budget: int, clock: Clock, jobs: int, rows: int = 1) -> list[int]:
         def step(cubes: Cubes) -> Step:
             clock.check()
-            return engine.advance(cubes, budget, 1)
+            return engine.advance(cubes, budget, rows)
 
         steps = threads.apply(step, self.strands, jobs)
         self.work += sum(step.work for step in steps) + 200_000

@@ -8,6 +8,7 @@ Each round starts the search again, and only downward filters prune it. An attri
 might owe its place to a clause that is not known yet.
 """
 
+import math
 from contextlib import suppress
 from typing import Protocol
 
@@ -23,7 +24,8 @@ from satreduct.discern.rows import Rows
 from satreduct.discern.scan import scan, scan_work
 from satreduct.hitting.choice import Engines
 from satreduct.hitting.engine import Filters
-from satreduct.hitting.minimum import Bounds, minimise
+from satreduct.hitting.minimum import Bounds, Sweep, minimise
+from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import whole
 
 
@@ -92,11 +94,43 @@ class Learner:
                 bounds.offer(partial.best)
                 return
             self.test.spend(work)
-            # Many more candidates of that cost teach more clauses than a round for each would.
-            if bounds.by_size and partial.upper <= tuned.deep_reduct:
+            if not bounds.by_size or partial.upper > tuned.deep_reduct:
+                continue
+            if len(self.clauses) < tuned.sweeping_clauses:
+                # Many more candidates of that size teach more clauses than a round for each would.
                 others, _ = self.candidates(partial.within(partial.upper), tuned.spare_candidates)
                 for reduct in sets.to_masks(self.sufficient(others)):
                     bounds.offer(reduct)
+            elif (found := self._sweep(partial.tightly_within(partial.upper), jobs)) is None:
+                bounds.raise_to(partial.upper + 1)
+            else:
+                bounds.offer(found)
+                return
+
+    def _sweep(self, filters: Filters, jobs: int) -> int | None:
+        """A sufficient set of the smallest size that the known clauses allow, if there is one.
+
+        The search never starts again. More clauses only take candidates away, so its cubes stay true while it learns.
+        """
+        part = whole(self.clauses, filters)
+        if part is None:
+            return None
+        self.test.budget = math.inf  # from here the pair scan could only give the same search longer lists
+        sweep, engine, learned = Sweep(part.root), Search(self.clauses, filters), [self.clauses[:0]]
+        while sweep.strands:
+            self.clock.report()
+            found = sweep.advance(engine, tuned.longest_task_work, self.clock, jobs, tuned.spare_candidates // 4)
+            candidates = sets.from_masks(found, self.clauses.shape[1])
+            for clauses in learned:
+                candidates = candidates[~sets.disjoint(clauses, candidates).any(axis=0)]
+            passed, clauses = self.test.test(candidates)
+            if passed.any():
+                return sets.to_masks(candidates[passed])[0]
+            learned.append(clauses)
+            if 8 * sum(map(len, learned)) > len(self.clauses) or not sweep.strands:
+                self.clauses = minimal_sets(np.concatenate([self.clauses, *learned]), self.clock, jobs)
+                engine, learned = Search(self.clauses, filters), learned[:1]
+        return None
 
     def candidates(self, filters: Filters, count: int) -> tuple[Family, bool]:
         """About the first `count` minimal hitting sets of the known clauses, and whether those are all."""
