@@ -21,7 +21,7 @@ from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, from_masks, members, to_masks, transposed, union, unpack, words_for
 from satreduct.base.tunables import tuned
 
-_FEW_UNMET = 32  # reducts; so few are compared one by one
+_FEW_UNMET = 512  # reducts; so few are compared one by one
 
 
 class Lemma(NamedTuple):
@@ -37,15 +37,12 @@ class _View:
 
     def __init__(self, reducts: Family, attributes: int) -> None:
         self.reducts, self._attributes = reducts, attributes
-        self.masks = to_masks(reducts)
         self.holding = to_masks(transposed(reducts, attributes))
         self.all = (1 << len(reducts)) - 1
         self.lacking = [self.all ^ column for column in self.holding]
 
     def shortest(self, unmet: int, allowed: int) -> int:
         """The allowed attributes of the unmet reduct that has fewest of them."""
-        if unmet.bit_count() <= _FEW_UNMET:
-            return min([self.masks[at] & allowed for at in members(unmet)], key=int.bit_count)
         digits = [0] * allowed.bit_count().bit_length()  # every reduct's count at once: one integer a binary digit
         for attribute in members(allowed):
             carry, place = self.holding[attribute] & unmet, 0
@@ -54,11 +51,14 @@ class _View:
                 place += 1
         for digit in reversed(digits):
             unmet = unmet ^ unmet & digit or unmet
-        return self.masks[unmet.bit_length() - 1] & allowed
+        return to_masks(self.reducts[[unmet.bit_length() - 1]])[0] & allowed
+
+    def among(self, bits: int) -> Family:
+        flags = unpack(from_masks([bits], words_for(len(self.reducts))), len(self.reducts))[0]
+        return np.compress(flags, self.reducts, axis=0)
 
     def narrowed(self, kept: int) -> "_View":
-        flags = unpack(from_masks([kept], words_for(len(self.masks))), len(self.masks))[0]
-        return _View(np.compress(flags, self.reducts, axis=0), self._attributes)
+        return _View(self.among(kept), self._attributes)
 
 
 class _Node(NamedTuple):
@@ -68,12 +68,13 @@ class _Node(NamedTuple):
     view: _View
     unmet: int
     alone: list[int]  # for each taken attribute, the reducts that no other of them meets
+    few: list[int] | None  # the parent's unmet reducts themselves, once they are few
 
 
 def lemmas(reducts: Family, attributes: int, clock: Clock) -> Iterator[Lemma]:
     """Children come before their parent, so the last is the empty one."""
     view = _View(reducts, attributes)
-    stack: list[_Node | Lemma] = [_Node((), 0, union(reducts), view, view.all, [])]
+    stack: list[_Node | Lemma] = [_Node((), 0, union(reducts), view, view.all, [], None)]
     while stack:
         node = stack.pop()
         if isinstance(node, Lemma):
@@ -87,32 +88,66 @@ def lemmas(reducts: Family, attributes: int, clock: Clock) -> Iterator[Lemma]:
 
 
 def _branches(node: _Node) -> list[_Node | Lemma]:
-    """Those that end at once come first, so that their attributes are barred from all the others."""
-    taken, mask, allowed, view, unmet, alone = node
+    """What comes early is barred from the rest: first the branches that end at once, then those that meet most."""
+    taken, mask, allowed, view, unmet, alone, few = node
+    if few is not None:
+        few = [reduct for reduct in few if not reduct & mask]
+    elif unmet.bit_count() <= _FEW_UNMET:
+        few = to_masks(view.among(unmet))
+    if few is None:
+        options = view.shortest(unmet, allowed)
+    else:
+        choices = [reduct & allowed for reduct in few]
+        options = min(choices, key=int.bit_count)
+        if options.bit_count() == 1:
+            return _forced(node, sum({choice for choice in choices if choice.bit_count() == 1}), few)
+
     branches: list[_Node | Lemma] = []
     going = []
-    for attribute in members(view.shortest(unmet, allowed)):
+    for attribute in members(options):
         lacking = view.lacking[attribute]
         still_alone = [reducts & lacking for reducts in alone]
-        if 0 in still_alone:
+        if all(still_alone):
+            left = unmet & lacking
+            going.append((left.bit_count(), attribute, left, [*still_alone, unmet ^ left]))
+        else:
             branches.append(Lemma(mask | 1 << attribute, idle=taken[still_alone.index(0)]))
             allowed ^= 1 << attribute
-        else:
-            going.append((attribute, unmet & lacking, still_alone))
-    for attribute, left, still_alone in going:
+    for _, attribute, left, still_alone in sorted(going):
         allowed ^= 1 << attribute
-        still_alone.append(unmet ^ left)
-        branches.append(_Node((*taken, attribute), mask | 1 << attribute, allowed, view, left, still_alone))
+        branches.append(_Node((*taken, attribute), mask | 1 << attribute, allowed, view, left, still_alone, few))
     return branches
 
 
+def _forced(node: _Node, forced: int, few: list[int]) -> list[_Node | Lemma]:
+    """Takes at once each attribute that is the last chance of some reduct. Most nodes are of this kind."""
+    taken, mask, allowed, view, unmet, alone, _ = node
+    added = list(members(forced))
+    passed: list[_Node | Lemma] = []
+    once = twice = 0
+    for attribute in added:
+        mask |= 1 << attribute
+        passed.append(Lemma(mask))
+        twice |= once & view.holding[attribute]
+        once |= view.holding[attribute]
+    lacking = view.all ^ once
+    still_alone = [reducts & lacking for reducts in alone]
+    if all(still_alone):
+        single = unmet & (once ^ twice)
+        still_alone += [single & view.holding[attribute] for attribute in added]
+        passed[-1] = _Node((*taken, *added), mask, allowed ^ forced, view, unmet & lacking, still_alone, few)
+    else:
+        passed[-1] = Lemma(mask, idle=taken[still_alone.index(0)])
+    return passed[::-1]
+
+
 def _narrowed(node: _Node) -> _Node:
-    if len(node.view.masks) <= tuned.narrow_view_reducts:
+    if node.few is not None or len(node.view.reducts) <= tuned.narrow_view_reducts:
         return node
     kept = node.unmet
     for reducts in node.alone:
         kept |= reducts
-    if 4 * kept.bit_count() > len(node.view.masks):
+    if 4 * kept.bit_count() > len(node.view.reducts):
         return node
     view = node.view.narrowed(kept)
     unmet = view.all
