@@ -128,6 +128,8 @@ def test_results_are_json_frames_and_pickles_and_false_when_they_fail(run, table
     [
         ("", "Give one of --candidate"),
         ("--candidate a --check x", "Give one of --candidate"),
+        ("--rules x --complete", "--complete does not go with --rules"),
+        ("--candidate a --min-confidence 0.5", "--min-confidence does not go with --candidate"),
         ("--check x --optimal", "--optimal does not go with --check"),
         ("--candidate a --candidates-format r", "--candidates-format does not go with --candidate"),
         ("--candidate a --default-cost 2", "--default-cost needs --costs"),

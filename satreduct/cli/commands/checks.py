@@ -13,6 +13,7 @@ from satreduct.base.clock import Clock, now
 from satreduct.base.figures import counted
 from satreduct.base.tunables import tuned
 from satreduct.cli import CHECK_FAILED, DONE, OUT_OF_TIME
+from satreduct.cli.commands.rules import verify_rules
 from satreduct.cli.options import Costs, DefaultCost, Jobs, Json, TimeLimit
 from satreduct.cli.terminal import Ending, put, put_json, say, show
 from satreduct.errors import InputError, TimeLimitError
@@ -27,6 +28,7 @@ _WAYS = {  # the ways to say what to verify, each with the further options that 
     "candidate": {"complete", "faults", "optimal", "costs", "default_cost", "certificate"},
     "candidates": {"complete", "faults", "optimal", "costs", "default_cost", "certificate", "candidates_format"},
     "check": set(),
+    "rules": {"min_confidence", "faults"},
 }
 
 
@@ -65,11 +67,17 @@ def verify(
     default_cost: DefaultCost = None,
     certificate: Annotated[str | None, Option(metavar="DIR", help="Write a proof that the list is complete.")] = None,
     check: Annotated[str | None, Option(metavar="DIR", help="Check such a proof; it records the options.")] = None,
+    rules: Annotated[str | None, Option(metavar="FILE", help="Check IF-THEN rules, ours or another tool's.")] = None,
+    min_confidence: Annotated[
+        str | None, Option(metavar="SHARE", help="With --rules: what a rule must reach. [default: 1]")
+    ] = None,
     time_limit: TimeLimit = None,
     jobs: Jobs = None,
     json: Json = False,
 ) -> Ending:
-    """Check sets against the table, with evidence."""
+    """Check sets or rules against the table, with evidence."""
+    if rules is not None:
+        return verify_rules(problem, rules, min_confidence, faults, json, time_limit)
     if check is not None:
         checked = problem.check_certificate(check, time_limit=time_limit)
         put_json(checked.to_dict(), problem) if json else put(checked.text(errors.Option.as_flag))
