@@ -4,20 +4,22 @@ Cuts that were found on some rows can be applied to others, as when each fold of
 """
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import compress
 
 import numpy as np
 
 from satreduct.base.sets import Integers
 from satreduct.errors import InputError, Option
-from satreduct.table.discretize import CutRule
+from satreduct.table.discretize import CutRule, no_cut_pays
 from satreduct.table.domain import MISSING, Cuts, Domain, joined, looked_up
 from satreduct.table.grid import narrowed
 from satreduct.table.model import Table
 
 _FEW_CODES = 20
+_CELLS_A_BATCH = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -39,15 +41,29 @@ class Binning:
             return given
         decisions = table.decision_parts(table.decisions)
         classes = _binned_decision(table, given)[1]
+        codes_only = self._sure_to_stay(table, classes)
         found: dict[str, Cuts | None] = {}
         for name, domain, codes in [*zip(table.names, table.domains, table.codes, strict=True), *decisions]:
             if name in self.given:
                 found[name] = self.given[name]
             elif name in self.only:
                 found[name] = self._cuts_by(self.rule, table, domain, codes, classes)
-            elif domain.numeric and not self.only and name not in table.decision_names:
+            elif domain.numeric and not self.only and name not in table.decision_names and name not in codes_only:
                 found[name] = self._cuts_if_needed(self.rule, table, domain, codes, classes)
         return {name: cuts for name, cuts in found.items() if cuts is not None}
+
+    def _sure_to_stay(self, table: Table, classes: Integers) -> set[str]:
+        """A short cut for wide tables of codes, in which weighing each column by itself would take most of the time."""
+        by_mdl = self.rule and self.rule.name == "mdl" and self.max_categories is None and table.decision_names
+        if not (by_mdl and 0 < table.rows < len(table.names) and classes.max() <= _FEW_CODES):
+            return set()
+        few = [at for at, each in enumerate(table.domains) if each.numeric and 2 < each.count <= _FEW_CODES]
+        step, names = 1 + _CELLS_A_BATCH // table.rows, set()
+        for start in range(0, len(few), step):
+            batch = few[start : start + step]
+            uncut = compress(batch, no_cut_pays(table.codes[batch], classes))
+            names |= {table.names[at] for at in uncut if _whole(table.domains[at].numbers)}
+        return names
 
     def _cuts_if_needed(
         self, rule: CutRule, table: Table, domain: Domain, codes: Integers, classes: Integers
@@ -56,7 +72,7 @@ class Binning:
             return None
         used = np.flatnonzero(np.bincount(codes)[1:])
         few = _FEW_CODES if self.max_categories is None else self.max_categories
-        like_codes = len(used) <= few and all(float(domain.numbers[at]).is_integer() for at in used.tolist())
+        like_codes = len(used) <= few and _whole(domain.numbers[at] for at in used.tolist())
         if len(used) <= rule.bins or (like_codes and self.max_categories is not None):
             return None
         cuts = self._cuts_by(rule, table, domain, codes, classes)
@@ -105,6 +121,10 @@ def bin_codes(domain: Domain, cuts: Cuts) -> Integers:
     last_codes = [bisect_right(domain.numbers, cut, key=Decimal) for cut in cuts]
     sizes = np.diff([-1, 0, *last_codes, domain.count])
     return np.repeat(narrowed(np.arange(len(sizes)), len(sizes)), sizes)
+
+
+def _whole(numbers: Iterable[str]) -> bool:
+    return all(float(number).is_integer() for number in numbers)
 
 
 def _bins(name: str, domain: Domain, cuts: Cuts) -> Domain:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satreduct.base.names import quoted
-from satreduct.base.sets import Integers
+from satreduct.base.sets import Flags, Integers
 from satreduct.errors import InputError, Option
 from satreduct.table import limits
 from satreduct.table.domain import MISSING
@@ -99,6 +99,22 @@ def _mdl(ranks: Integers, decisions: Integers) -> list[int]:
             splits.append(split)
             parts += [(start, split), (split, stop)]
     return sorted(splits)
+
+
+def no_cut_pays(codes: Integers, decisions: Integers) -> Flags:
+    """Columns, given as rows of small codes, that `mdl` is sure to leave whole. All are weighed in one pass.
+
+    No cut gains more than telling all values apart does, or costs less than one that leaves two pure parts.
+    """
+    values, width = int(codes.max()) + 1, int(decisions.max()) + 1
+    cells = (np.arange(len(codes))[:, None] * values + codes) * width + decisions.astype(np.intp)
+    counts = np.bincount(cells.ravel(), minlength=len(codes) * values * width).reshape(-1, values, width)
+    counts = counts[:, 1:, 1:].T  # by class, value and column, without the missing
+    whole, n_log_n = counts.sum(axis=1), _n_log_n(len(decisions))
+    bits, rows, classes = _bits(whole, n_log_n), whole.sum(axis=0).clip(2), np.count_nonzero(whole, axis=0).clip(1)
+    most_gain = bits - _bits(counts, n_log_n).sum(axis=0)
+    least_cost = np.log2(rows - 1) + np.log2(3.0**classes - 2) - classes * bits / rows
+    return most_gain < least_cost - 1e-6
 
 
 def _n_log_n(most: int) -> Floats:

@@ -28,6 +28,19 @@ def test_mdl_keeps_codes_that_matter_only_together():
     assert not loaded.cuts
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wide_table_gets_the_cuts_of_its_single_columns(seed):
+    chance, options = np.random.default_rng(seed), ReadOptions(discretize="mdl")
+    y = np.where(chance.random(30) < 0.1, np.nan, chance.integers(2 + seed % 2, size=30))
+    X = np.nan_to_num(y)[:, None] * chance.integers(3, size=100) + chance.integers(4, size=(30, 100))
+    X = np.where(chance.random(X.shape) < 0.1, np.nan, X) / chance.choice([1, 1, 1, 2], 100)
+    alone = [from_arrays(column[:, None], y, options=options).cuts.get("a1") for column in X.T]
+    wide = from_arrays(X, y, options=options)
+    assert [wide.cuts.get(name) for name in wide.data.names] == alone
+    assert None in alone
+    assert any(alone)
+
+
 def test_public_tables(data):
     monks, hepatitis = (
         satreduct.load(data / f"tables/{name}.csv", discretize="mdl") for name in ("monks-1", "hepatitis")
