@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 
 class Facts(Core):
-    _inputs: tuple[str, ...] = ()  # the files that it was read from
-
     @cached_property
     def core(self) -> tuple[str, ...]:
         """The attributes that every reduct holds.
