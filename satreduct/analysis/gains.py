@@ -1,0 +1,154 @@
+"""Each attribute's gain in information over chance, in random orders of the attributes: draws of its Shapley value.
+
+The Shapley value is the mean, over the levels k, of what an attribute adds to k others taken at random. An order gives
+such a set for each level, and every attribute outside that set is tried on it. An attribute lies outside with a chance
+of (n - k) / n, so its gain counts 1 / (n - k). Deep levels differ little from their neighbours, so they form bands, and
+one level drawn from a band stands for it. Each order is thus an unbiased draw for all attributes at once.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from numpy.random import Generator
+
+from satreduct import kernels
+from satreduct.base import sets
+from satreduct.base.clock import Clock
+from satreduct.base.sets import Integers
+from satreduct.base.tunables import tuned
+from satreduct.discern.comparison import Comparison
+from satreduct.discern.relations import Distances
+from satreduct.kernels.gain_arguments import ORDER, Chance, Columns, Floats, Orders, Room
+
+BAND_GROWTH = 3  # a band that starts at level k has 1 + k // 3 levels
+EXACT_SIZES, KNOT_RATIO = 256, 1.04  # between the knots of larger groups, chance is interpolated to 0.0001 bits
+KNOTTED_CELLS = 1 << 14  # counts times knots in one call of the kernel
+PAIR_CELLS = 1 << 19  # pairs times attributes in one order under a relation
+TERM_WORK = 4
+
+
+class Gains(Protocol):
+    def draw(self, orders: int, random: Generator, check: Callable[[], None]) -> tuple[Floats, int]:
+        """The gains in bits, a row for each order, and the work. `check` is called a few times a second."""
+
+
+def gains_of(comparison: Comparison, clock: Clock) -> Gains:
+    return GroupGains(comparison, clock) if comparison.related(clock).partitions else NeighbourGains(comparison)
+
+
+def _random_orders(count: int, attributes: int, random: Generator) -> Orders:
+    weights, start = np.zeros((count, attributes)), 0
+    while start < attributes:
+        end = min(attributes, start + 1 + start // BAND_GROWTH)
+        levels = random.integers(start, end, count)
+        weights[np.arange(count), levels] = (end - start) / (attributes - levels)
+        start = end
+    orders = random.permuted(np.tile(np.arange(attributes, dtype=np.int64), (count, 1)), axis=1)
+    return Orders(orders, weights, np.zeros_like(weights))
+
+
+class GroupGains:
+    """Where the rows that agree on a set form groups. `kernels.gains` explains the method."""
+
+    def __init__(self, comparison: Comparison, clock: Clock) -> None:
+        rows, classes = comparison.distinct(clock)
+        by_label = np.argsort(rows.labels, kind="stable")
+        radices = np.array(list(enumerate(rows.radices)), np.int64)
+        repeats = classes.sizes[by_label].astype(np.int64)
+        self._columns = Columns(rows.codes.take(by_label, axis=1), radices, rows.labels[by_label], repeats)
+        self._rows = comparison.table.rows
+        self._chance = _chance(self._columns, self._rows, clock)
+
+    def draw(self, orders: int, random: Generator, check: Callable[[], None]) -> tuple[Floats, int]:
+        drawn, room, work = _random_orders(orders, len(self._columns.codes), random), self._room(), 0
+        while room.place[ORDER] < orders:
+            check()
+            work += kernels.call("gains.gather", self._columns, self._chance, drawn, room, tuned.task_work)
+        return drawn.gains / self._rows, work
+
+    def _room(self) -> Room:
+        rows, knots = len(self._columns.labels), self._chance.entropies.shape[1] + 1
+        return Room(
+            place=np.zeros(6, np.int64),
+            groups=np.empty((2, 2, rows), np.int64),
+            work=np.empty((8, rows), np.int64),
+            repeats=np.empty(rows, np.int64),
+            runs=np.empty((rows, 2), np.int64),
+            counts=np.zeros((2, self._columns.radices[:, 1].max()), np.int64),
+            shares=np.empty(knots),
+            knots=np.empty(knots, np.int64),
+            entropy=np.empty(1),
+        )
+
+
+def _chance(columns: Columns, rows: int, clock: Clock) -> Chance:
+    sizes = np.arange(rows + 1).clip(min=1)
+    steps = int(np.log(max(1, rows / EXACT_SIZES)) / np.log(KNOT_RATIO)) + 2
+    larger = np.rint(np.geomspace(min(rows, EXACT_SIZES), rows, steps))
+    knots = np.union1d(sizes[:EXACT_SIZES], larger).astype(np.int64)
+    logs = sizes * np.log2(sizes)
+
+    # Values that occur equally often have the same table, whichever attribute they belong to.
+    tallies = []
+    for cells in columns.codes:
+        clock.check()
+        tallies.append(np.unique(np.bincount(cells, columns.repeats).astype(np.int64), return_counts=True))
+    counts = np.unique(np.concatenate([counts for counts, _ in tallies]))
+    means, step = np.empty((len(counts), len(knots))), max(1, KNOTTED_CELLS // len(knots))
+    for at in range(0, len(counts), step):
+        clock.check()
+        kernels.call("gains.expect", counts[at : at + step], knots, logs, means[at : at + step])
+    sums = np.array([values @ means[np.searchsorted(counts, own)] for own, values in tallies])
+    return Chance(logs, np.interp(np.log(sizes), np.log(knots), np.arange(len(knots))), (logs[knots] - sums) / knots)
+
+
+class NeighbourGains:
+    """Where being alike is not transitive, each row has a neighbourhood in place of a group.
+
+    The entropy that a set leaves is then the mean of -log(share of a row's neighbours that agree with its decision),
+    which for groups is the usual one. Each order takes a few rows at random, and one shuffle. Under dominance a row's
+    neighbours are those that it dominates, which agree unless their decision is better; or the reverse, as a coin falls.
+    """
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._relation, self._decisions = comparison.relation, comparison.decisions
+        self._attributes, self._rows = self._relation.codes.shape
+        self._centres = min(self._rows, max(1, PAIR_CELLS // self._relation.codes.size))
+        self._reach = self._relation.limits(np.float64)[1] if isinstance(self._relation, Distances) else 0
+
+    def draw(self, orders: int, random: Generator, check: Callable[[], None]) -> tuple[Floats, int]:
+        drawn = _random_orders(orders, self._attributes, random)
+        work = sum(self._gather(*one, random, check) for one in zip(*drawn, strict=True))
+        return drawn.gains / self._centres, work
+
+    def _gather(
+        self, order: Integers, weights: Floats, gains: Floats, random: Generator, check: Callable[[], None]
+    ) -> int:
+        centres = random.choice(self._rows, self._centres, replace=False).repeat(self._rows)
+        pairs = np.stack([centres, np.tile(np.arange(self._rows), self._centres)])
+        left, right = pairs[::-1] if random.integers(2) else pairs
+        agree = (np.greater_equal if self._relation.directed else np.equal)(*self._decisions[[left, right]])
+        shuffle = random.permutation(self._rows)
+        true, shuffled = self._terms(left, right), self._terms(shuffle[left], shuffle[right])
+        live, sums, done, work = np.arange(len(left)), np.zeros(len(left), true.dtype), 0, 2 * true.size
+        for level in np.flatnonzero(weights).tolist():
+            check()
+            sums = sums + true[order[done:level]].take(live, axis=1).sum(axis=0)
+            alike, done = sums <= self._reach, level
+            live, sums = live[alike], sums[alike]
+            if agree[live].all():
+                break
+            starts = np.searchsorted(live, np.arange(self._centres) * self._rows)  # each row is its own neighbour
+            for sign, terms in (-1, true), (1, shuffled):
+                alike = terms.take(live, axis=1)[order[level:]] <= self._reach - sums
+                every, agreeing = (np.add.reduceat(one, starts, 1, np.int32) for one in (alike, alike & agree[live]))
+                gains[order[level:]] += sign * weights[level] * np.log2(every / agreeing).sum(axis=1)
+            work += 2 * len(live) * self._attributes + 20_000
+        return TERM_WORK * work
+
+    def _terms(self, left: Integers, right: Integers) -> np.ndarray:
+        """[attribute, pair]: a pair is alike on a set while these add up to no more than the reach."""
+        if isinstance(self._relation, Distances):
+            return np.ascontiguousarray(self._relation.terms(left, right).T)
+        return np.ascontiguousarray(sets.unpack(self._relation.differences(left, right), self._attributes).T).view("i1")
