@@ -65,7 +65,9 @@ class Importance(Tabular):
     @property
     def verdict(self) -> str:
         settled = "has settled" if self.settled else "has not settled, so mind the errors"
-        sampled = f"in bits above chance, from {counted(self.orders, 'random order')}; the head of the ranking {settled}"
+        sampled = (
+            f"in bits above chance, from {counted(self.orders, 'random order')}; the head of the ranking {settled}"
+        )
         if self.smallest_count is None:
             return f"{sampled}; the smallest reducts were not counted in time"
         return f"{sampled}; {counted(self.smallest_count, 'smallest reduct')}, of size {self.smallest_size}"
@@ -85,13 +87,21 @@ class Importance(Tabular):
     def __str__(self) -> str:
         lines = [["attribute", "importance", "error", "significance", "core", "of the smallest reducts"]]
         for one in self.attributes:
-            significance, share = ("?" if x is None else percent(x) for x in (one.significance, one.share_of_smallest))
+            sampled = f"{one.importance:z9.6f}", f"{one.error:.6f}"
             core = {True: "yes", False: "no", None: "?"}[one.core]
-            lines.append([names.shown(one.name), f"{one.importance:z9.6f}", f"{one.error:.6f}", significance, core, share])
+            lines.append(
+                [names.shown(one.name), *sampled, _share(one.significance), core, _share(one.share_of_smallest)]
+            )
         return "\n".join(aligned(lines))
 
     def __repr__(self) -> str:
         return f"<Importance: {names.listed([one.name for one in self.attributes], 5)}>"
+
+
+def _share(share: float | None) -> str:
+    if share is None:
+        return "?"
+    return f"{100 * share:.2g}%" if share < 0.001 else percent(share)
 
 
 def labelled_table(subject: Subject, question: str) -> Table:
@@ -145,7 +155,9 @@ class ShapleyValues:
 
     @property
     def means(self) -> Floats:
-        return (self._sums / self.orders).round(12) + 0.0  # so that rounding errors break no tie, and no zero has a sign
+        return (self._sums / self.orders).round(
+            12
+        ) + 0.0  # so that rounding errors break no tie, and no zero has a sign
 
     @property
     def errors(self) -> Floats:
@@ -171,7 +183,11 @@ class ShapleyValues:
         self._clock.enter("importance")
         gains, each = gains_of(self._subject.comparison, self._clock), 1
         while self.complete:
-            counts = np.full(TASKS, each) if orders is None else np.clip(orders - self.orders - each * np.arange(TASKS), 0, each)
+            counts = (
+                np.full(TASKS, each)
+                if orders is None
+                else np.clip(orders - self.orders - each * np.arange(TASKS), 0, each)
+            )
             self._round(gains, counts[counts > 0].tolist())
             enough = self.orders >= LEAST_ORDERS or 4 * self.work >= most_work
             if self.orders == orders or (orders is None and (self.work >= most_work or (enough and self.settled))):

@@ -25,7 +25,9 @@ def held_out_accuracy(
     """The accuracy, that of the commonest decision, and the number of rows that were classified."""
     held_out = np.random.default_rng(seed).permutation(held_out)[:MOST_ROWS]
     relation = relation_of(table, meaning, clock)
-    relation = replace(relation, codes=relation.codes[columns], wild=relation.wild[columns], graded=relation.graded[columns])
+    relation = replace(
+        relation, codes=relation.codes[columns], wild=relation.wild[columns], graded=relation.graded[columns]
+    )
     truth, counts = table.decisions[held_out], np.bincount(table.decisions[known])
     priors = counts / (len(known) + 1)  # less than one vote
 

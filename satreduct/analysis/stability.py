@@ -110,7 +110,9 @@ class Stability(Tabular):
     def verdict(self) -> str:
         if self.p_value is None:
             return "the labels were not shuffled, so chance was not tested"
-        matched = "fit as well with a reduct this small, or fit better," if self.worse_fits else "give a reduct this small"
+        matched = (
+            "fit as well with a reduct this small, or fit better," if self.worse_fits else "give a reduct this small"
+        )
         tries = f"shuffled labels {matched} in {self.as_good:,} of {self.shuffles:,} {'try' if self.shuffles == 1 else 'tries'}"
         if self.undecided:
             tries += f", with {self.undecided:,} more undecided in time"

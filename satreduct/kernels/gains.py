@@ -11,7 +11,19 @@ nothing but the sizes of the groups and runs, and is read from a table: no cell 
 """
 
 from satreduct.kernels.arguments import Int64s
-from satreduct.kernels.gain_arguments import KNOTS, LEVEL, LIVE, NEXT, ORDER, RUNS, Chance, Columns, Floats, Orders, Room
+from satreduct.kernels.gain_arguments import (
+    KNOTS,
+    LEVEL,
+    LIVE,
+    NEXT,
+    ORDER,
+    RUNS,
+    Chance,
+    Columns,
+    Floats,
+    Orders,
+    Room,
+)
 from satreduct.kernels.groups import split
 from satreduct.kernels.lanes import compiled, row
 
