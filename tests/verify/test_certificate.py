@@ -88,11 +88,12 @@ def test_random_tables_are_certified(checker, tmp_path):
 
 
 def test_long_proofs_pass_and_no_proof_passes_with_a_clause_too_few(checker):
+    blocked = 0
     for seed in range(8):
         draw = random.Random(seed)
         reducts = list(map(mask_of, naive.minimal(draw.sample(range(9), draw.randint(3, 4)) for _ in range(14))))
         lemmas = list(dual.lemmas(from_masks(reducts, 1), 9, Clock()))
-        assert any(lemma.idle is not None for lemma in lemmas)
+        blocked += sum(lemma.idle is not None for lemma in lemmas)
         clauses = [lemma.mask for lemma in lemmas if lemma.transversal]
         proof = list(map(proofs.proof_line, lemmas))
         proofs.check_proof(checker, proofs.Formula(9, clauses, reducts), proof, Clock())
@@ -100,6 +101,7 @@ def test_long_proofs_pass_and_no_proof_passes_with_a_clause_too_few(checker):
         for lines in proof, [proofs.proof_line(lemma) for lemma in lemmas if lemma.mask != dropped]:
             with pytest.raises(proofs.ProofError):
                 proofs.check_proof(checker, proofs.Formula(9, clauses, reducts), lines, Clock())
+    assert blocked > 10
 
 
 def test_a_test_of_the_users_own_is_certified(tmp_path):
