@@ -41,6 +41,12 @@ class Tunables:
     summed_cells: int = 1 << 18  # candidates times pairs in one product of matrices, to stay in the cache
     sifting_rounds: int = 32  # rounds of closest pairs that answer for others; later ones remove few
     radius_learning_work: int = 30_000_000_000  # work of learning every clause of a radius, before streaming takes over
+    screened_attributes: int = 256  # attributes; a wider table's clauses are too long to screen its pairs with
+    screening_clauses: int = 128  # clauses that a block of pairs meets before any pair's own is worked out
+    radius_sifting_work: int = 10_000_000_000  # work of going through all pairs for those that the search needs
+    knapsack_attributes: int = 2048  # attributes in that search, whose stack grows with their square
+    doubtful_set_work: int = 500_000  # work to settle, in fractions, a set that floats leave in doubt
+    early_reducts: int = 1000  # reducts that learning lists while the pairs of a tall table are still to be scanned
 
     # The pair scan and absorption
     small_scan_cells: int = 25_000_000  # cells; NumPy compares these in the time it takes to link a kernel
@@ -81,6 +87,14 @@ class Tunables:
 
     # The search
     stack_words: int = 1 << 22  # words; a search that needs a deeper stack starts again from its cubes
+    sat_trial_work: int = 2_000_000  # work of that try; a job that needs more is quicker searched
+    frontier_clauses: int = 24  # clauses begun and not ended at one attribute; more make too many states
+    frontier_literals: int = 16  # literals an attribute; denser clauses have no narrow order
+    frontier_state_work: int = 6000  # work to carry one state past an attribute
+    frontier_most_work: int = 20_000_000_000  # work of all states together, which also bounds the memory
+    frontier_least_work: int = 2_000_000  # work; a search that is likely to take less is not worth sparing
+    peeled_attributes: int = 128  # allowed attributes of a cube of short clauses, above which it is split before an engine sees it
+    sat_literal_work: int = 150  # work to carry a clause into a child cube in Python   [name it sat_child_work]
 
     # The sat engine
     sat_cube_reducts: int = 4000  # estimated reducts for one solver, which slows as blocking clauses pile up
