@@ -77,9 +77,9 @@ class Tunables:
     # Decomposition
     few_attributes: int = 12  # attributes; so few have too few reducts to repay a split into components
     plain_sets: int = 64  # clauses and reducts of a component that plain Python solves before an engine has started
-    trial_clauses: int = 1000  # clauses, above which `auto` does not try `sat`
-    trial_literals: int = 30_000  # literals, likewise
-    trial_work: int = 30_000_000  # work of that try; about the cost of linking the search
+    trial_clauses: int = 100  # clauses, above which `auto` does not try `sat`
+    trial_literals: int = 2000  # literals, likewise
+    trial_work: int = 30_000_000  # work of a named engine's try at listing a component outright
     factor_sets: int = 1 << 15  # reducts; a component with more is never held in memory
     inner_sets: int = 1 << 12  # reducts in the product of components that joins every batch
     factors_a_task: int = 2048  # other components that one task chooses from, so that it ends in good time
@@ -94,7 +94,7 @@ class Tunables:
     frontier_most_work: int = 20_000_000_000  # work of all states together, which also bounds the memory
     frontier_least_work: int = 2_000_000  # work; a search that is likely to take less is not worth sparing
     peeled_attributes: int = 128  # allowed attributes of a cube of short clauses, above which it is split before an engine sees it
-    sat_literal_work: int = 150  # work to carry a clause into a child cube in Python   [name it sat_child_work]
+    sat_child_work: int = 150  # work to carry a clause into a child cube in Python
 
     # The sat engine
     sat_cube_reducts: int = 4000  # estimated reducts for one solver, which slows as blocking clauses pile up

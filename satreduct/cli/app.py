@@ -23,6 +23,8 @@ COMMANDS = {  # each is a function in a module of `commands`
     "heuristic": "checks.heuristic",
     "verify": "checks.verify",
     "crosscheck": "checks.crosscheck",
+    "importance": "analysis.importance",
+    "stability": "analysis.stability",
     "rules": "rules.rules",
     "classify": "rules.classify",
     "report": "report.report",
