@@ -55,9 +55,7 @@ def problem(
     labels: Annotated[
         str | None, Option(metavar="FILE", help="Take the decisions from this file, matched by row label.")
     ] = None,
-    criterion: Annotated[
-        str | None, Option(help=f"What a reduct must keep: {', '.join(CRITERIA)}. [default: {POSITIVE.name}]")
-    ] = None,
+    criterion: Annotated[str | None, Option(help=f"One of {', '.join(CRITERIA)}. [default: {POSITIVE.name}]")] = None,
     missing: Annotated[
         str | None, Option(help="A missing cell is a 'value', matches 'any', or makes its row 'drop'. [default: value]")
     ] = None,

@@ -137,7 +137,7 @@ class Index:
         return kept[: kernels.call("subsets.sift", self.arrays, family, self.scratch(), kept)].copy()
 
     def scratch(self) -> Family:
-        return np.empty((4, max(128, LANES * self.arrays.words)), np.uint64)
+        return np.empty((5, max(128, LANES * self.arrays.words)), np.uint64)
 
     def order(self, family: Family) -> Integers:
         """One that puts similar sets together."""

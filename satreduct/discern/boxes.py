@@ -99,7 +99,7 @@ class Boxes:
         bounds = np.ascontiguousarray(self._bounds.take(batch, axis=1).T)
         bounds[:, LOWEST], bounds[:, HIGHEST] = -labels[0][batch], labels[1][batch]
         bounds[:, :IDLE] *= self._apart
-        room, node_work = tuned.pair_cells // 64 + 1, 4 + 2 * len(axes)
+        room, node_work = tuned.pair_cells // 64 + 1, 10 + 4 * len(axes)
         pairs, totals = np.empty((2, room + min(most, len(self._order))), np.int64), np.zeros(2, np.int64)
         queries, waiting = Queries(bounds, axes, self._reach, most), np.empty((2, MOST_LEVELS), np.int64)
         tests = tuned.boxed_slice_work // node_work + 1

@@ -31,7 +31,7 @@ class RadiusRefuter(Budgeted):
         self._inside, self._outside = self.relation.limits(np.float32)
         self._hold(np.zeros((2, 0), np.int64))
         self._complete = False  # whether a set that tells the held pairs apart tells all that it must
-        self._sifting_work: float = 0 if rows.is_small else rows.rival_count * (len(rows.codes) + 8) * 40
+        self._sifting_work: float = 0 if rows.is_small else rows.rival_count * (len(rows.codes) + 8) * 20
 
     def suffices(self, mask: int) -> bool:
         return bool(self._failures(sets.from_masks([mask], sets.words_for(len(self.rows.codes))))[0][0])
@@ -40,6 +40,12 @@ class RadiusRefuter(Budgeted):
         """Which candidates are sufficient, and clauses of which each of the others misses at least one."""
         sufficient, terms = self._failures(candidates)
         return sufficient, self._clauses(candidates[~sufficient], terms)
+
+    def decisive_pairs(self, most_work: int) -> Integers | None:
+        """Left and right rows such that a set suffices if it tells them apart, unless they cost too much to find."""
+        if not self._complete and self._sifting_work <= most_work:
+            self._sift_all()
+        return self._pairs if self._complete else None
 
     def _failures(self, candidates: Family) -> tuple[Flags, Floats]:
         """Which are sufficient, and for each of the others the terms of a pair that it fails on."""

@@ -28,6 +28,7 @@ from satreduct.table.model import Table
 
 Floats = NDArray[np.floating[Any]]
 
+FINEST_GRID = 10_000
 SUMS = Context(prec=2000, rounding=ROUND_FLOOR)  # exact for any two numbers that floats can approach
 
 
@@ -141,7 +142,26 @@ class Distances(Relation):
         """A sum of terms in such floats is surely within the radius up to the first, and outside it past the second."""
         radius = _bounded(self.stated.radius, len(self.codes))
         error = max(2 * float(np.finfo(kind).eps), 1e-10) * (len(self.codes) + 8) * (1 + radius)
+        if self._grid and 8 * (radius + error) * error * self._grid**2 < 1:  # no sum is near the halfway mark
+            within = int((min(self.stated.radius, len(self.codes)) * self._grid) ** 2)
+            halfway = (within + 0.5) / self._grid**2
+            return halfway, halfway
         return max(radius - error, 0) ** 2, (radius + error) ** 2
+
+    @cached_property
+    def _grid(self) -> int | None:
+        """How many steps a range has, if all numbers lie on a few. Such tables have many pairs at the very radius."""
+        steps = 1
+        for domain, extent in zip(self.domains, self.stated.ranges, strict=True):
+            if extent is None:
+                continue
+            if domain.count > FINEST_GRID or not (np.abs(domain.floats[1:]) < 1e15).all():
+                return None
+            for code in range(2, domain.count + 1):
+                share = Fraction(SUMS.subtract(domain.number(code), domain.number(1))) / extent
+                if (steps := lcm(steps, share.denominator)) > FINEST_GRID:
+                    return None
+        return steps
 
     def terms(self, left: Integers, right: Integers, attributes: Sequence[int] | slice = slice(None)) -> Floats:
         """[pair, attribute]. A term is 0 only if it is so exactly."""

@@ -35,9 +35,28 @@ class Pairing(NamedTuple):
     """Which left rows meet which right rows in the pair scan."""
 
     partners: Int64s  # for each left row, the first right row that it meets; it meets all that follow
+    before: Int64s  # a step of the scan is one left row with one block of right rows: the steps before each block
     lefts: Int64s  # [LABEL or ENTRY, row]
     rights: Int64s
     excused: NDArray[np.uint8]  # [entry, label]: such a row does not ask about this label; no entries if all ask
 
 
 LABEL, ENTRY = range(2)
+
+
+class Grades(NamedTuple):
+    """Codes, coarsened. A right row whose grade is outside a left row's window is surely told from it."""
+
+    windows: NDArray[np.uint8]  # [left row, 2 * attribute]: the first grade, and next to it the one after the last
+    rights: NDArray[np.uint8]  # [attribute, right row]
+
+
+GRADES, UNGRADED = 63, 255  # the second is for a cell that matches anything
+
+
+class Screen(NamedTuple):
+    """A few clauses that absorb nearly every pair's."""
+
+    attributes: Int64s  # those that occur
+    members: Int64s  # clause after clause
+    starts: Int64s

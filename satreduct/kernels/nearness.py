@@ -1,4 +1,4 @@
-"""The records that `kernels.boxes` shares with its callers. This module does not import Numba."""
+"""The records of `kernels.boxes` and `kernels.knapsacks` and of their callers. This module does not import Numba."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from satreduct.kernels.arguments import Int64s
 
+Bytes = NDArray[np.uint8]
 Float32s = NDArray[np.float32]
+Int32s = NDArray[np.int32]
 
 FAN = 32  # children to a node, all tested at once
 MOST_LEVELS = 8
@@ -28,3 +30,28 @@ class Queries(NamedTuple):
 
 
 FOUND, TESTED = range(2)  # the totals: pairs written, and nodes tested
+
+
+class Knapsacks(NamedTuple):
+    """A set suffices when, for every pair, its attributes' terms add up past the limit."""
+
+    by_attribute: Int32s  # [attribute, pair]
+    by_pair: Int32s  # the same, turned over
+    inside: int  # a sum up to this is surely within the limit
+    outside: int  # and one above this surely past it
+    max_size: int
+
+
+class Descent(NamedTuple):
+    """The memory of the search over knapsacks. A level's set is the attributes on the path to it."""
+
+    entries: Int64s  # [pair, sum or largest term; entry], level after level
+    starts: Int64s  # of each level's entries
+    failing: Int64s  # two lines of scratch
+    path: Int64s
+    free: Int32s  # [level, attribute]: the candidates, less the children visited
+    children: Int32s  # [level]
+    waiting: Int64s  # how many of each level's children are still to visit
+
+
+LISTED, WORK, BASE, DEPTH = range(4)  # its totals

@@ -4,12 +4,27 @@ A clause can be inside a set only if its 64-bit signature avoids every bit that 
 The index stores signatures by column, so one vector operation for each lacking bit rules out a block of
 clauses at once. Similar clauses share a block, and the same test on the bits common to each block rules
 out most blocks unread. What is left is confirmed on the clause itself.
+
+The scan first turns the question round. For a block of right rows, it tabulates which of them lie below each grade of
+each attribute. Two entries then give the rows that an attribute surely tells from a left row, one bit each, and a few
+operations the rows whose clause holds a known one. Only the pairs that pass this screen have their clause worked out.
 """
 
 from typing import Any
 
 from satreduct.base.sets import Family
-from satreduct.kernels.absorbing import BLOCK, ENTRY, LABEL, BitPlanes, Pairing, SubsetIndex
+from satreduct.kernels.absorbing import (
+    BLOCK,
+    ENTRY,
+    GRADES,
+    LABEL,
+    UNGRADED,
+    BitPlanes,
+    Grades,
+    Pairing,
+    Screen,
+    SubsetIndex,
+)
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.lanes import (
     ALL,
@@ -17,6 +32,7 @@ from satreduct.kernels.lanes import (
     ONE,
     Pointer,
     Word,
+    bit,
     common,
     compiled,
     equal,
@@ -29,6 +45,7 @@ from satreduct.kernels.lanes import (
 )
 
 COLUMNS_A_TEST = 8
+EVERY_LANE = Word((1 << LANES) - 1)
 
 
 @compiled
@@ -45,40 +62,108 @@ def sift(index: SubsetIndex, family: Family, scratch: Family, kept: Family) -> i
 @compiled
 def scan(
     index: SubsetIndex,
+    screen: Screen,
     ours: BitPlanes,
     theirs: BitPlanes,
+    grades: Grades,
     pairing: Pairing,
     first: int,
     last: int,
     scratch: Family,
+    below: Family,
     kept: Family,
 ) -> int:
-    """As `sift`, for the clauses of the left rows `first` to `last` with their partners."""
-    count, rights, bits = 0, pairing.rights.shape[1], len(theirs.codes) // index.words
-    differences = row(scratch, 2)
-    for left in range(first, last):
-        for right in range(pairing.partners[left], rights, LANES):
-            for w in range(index.words):
-                if len(ours.lasts):
-                    differ = _outside_windows(ours, left, theirs, right, w * bits, bits)
-                else:
-                    differ = _unequal(ours, left, theirs, right, w * bits, bits)
-                if len(ours.present):
-                    differ = differ & load(row(theirs.present, w), right) & row(ours.present, w)[left]
-                store(differences, w * LANES, differ)
-            open_lanes = _past_shortest(index, differences)
-            while open_lanes:
-                lane = lowest(open_lanes)
-                open_lanes &= open_lanes - ONE
-                if right + lane >= rights:
-                    break
-                if len(pairing.excused) and _excused(pairing, left, right + lane):
-                    continue
-                clause, anything = row(kept, count), NONE
-                for w in range(index.words):
-                    clause[w] = differences[w * LANES + lane]
-                    anything |= clause[w]
-                count += anything != NONE and not _absorbed(index, clause, scratch)
+    """As `sift`, for the clauses of the steps `first` to `last`."""
+    count, passed = 0, row(scratch, 4)
+    for block in range(len(pairing.before) - 1):
+        start, end = max(first, pairing.before[block]), min(last, pairing.before[block + 1])
+        rights = min(BLOCK, pairing.rights.shape[1] - BLOCK * block)
+        if start < end:
+            _tabulate(screen, grades, BLOCK * block, rights, below)
+        for left in range(start - pairing.before[block], end - pairing.before[block]):
+            if not _past_screen(screen, row(grades.windows, left), below, passed):
+                continue
+            for word in range(max(0, pairing.partners[left] - BLOCK * block) >> 6, rights + 63 >> 6):
+                waiting = passed[word]
+                while waiting:
+                    lane = lowest(waiting) & -LANES
+                    right, lanes = BLOCK * block + 64 * word + lane, waiting >> Word(lane) & EVERY_LANE
+                    waiting &= ~(EVERY_LANE << Word(lane))
+                    if right < pairing.rights.shape[1]:
+                        count = _sift_lanes(index, ours, left, theirs, right, lanes, pairing, scratch, kept, count)
+    return count
+
+
+@compiled
+def _tabulate(screen: Screen, grades: Grades, first: int, rights: int, below: Family) -> None:
+    """For each attribute and grade, a bit for each of a block's rows that has a lower one."""
+    for attribute in screen.attributes:
+        table, cells = row(below, attribute), row(grades.rights, attribute)
+        for grade in range(GRADES + 1):
+            store(table, LANES * grade, spread(NONE))
+        for at in range(rights):
+            if cells[first + at] != UNGRADED:
+                table[LANES * (cells[first + at] + 1) + (at >> 6)] |= bit(at)
+        for grade in range(1, GRADES + 1):
+            store(table, LANES * grade, load(table, LANES * grade) | load(table, LANES * (grade - 1)))
+
+
+@compiled
+def _past_screen(screen: Screen, windows: Pointer, below: Family, passed: Pointer) -> bool:
+    """Write a bit for each of the block's rows whose clause with a left row may hold none of the screen's. Any?"""
+    told, members, starts = row(below, len(below) - 1), row(screen.members, 0), row(screen.starts, 0)
+    for attribute in screen.attributes:
+        table, first, after = row(below, attribute), windows[2 * attribute], windows[2 * attribute + 1]
+        above = load(table, LANES * after) ^ load(table, LANES * GRADES)
+        store(told, LANES * attribute, load(table, LANES * first) | above)
+    absorbed = spread(NONE)
+    for clause in range(len(screen.starts) - 1):
+        holding = spread(ALL)
+        for at in range(starts[clause], starts[clause + 1]):
+            holding = holding & load(told, LANES * members[at])
+        absorbed = absorbed | holding
+        if clause & 3 == 3 and common(absorbed) == ALL:
+            return False
+    store(passed, 0, absorbed ^ ALL)
+    return True
+
+
+@compiled
+def _sift_lanes(
+    index: SubsetIndex,
+    ours: BitPlanes,
+    left: int,
+    theirs: BitPlanes,
+    right: int,
+    lanes: Word,
+    pairing: Pairing,
+    scratch: Family,
+    kept: Family,
+    count: int,
+) -> int:
+    """Sift the clauses of a left row with some of the right rows in one vector. Returns the new count."""
+    differences, bits = row(scratch, 2), len(theirs.codes) // index.words
+    for w in range(index.words):
+        if len(ours.lasts):
+            differ = _outside_windows(ours, left, theirs, right, w * bits, bits)
+        else:
+            differ = _unequal(ours, left, theirs, right, w * bits, bits)
+        if len(ours.present):
+            differ = differ & load(row(theirs.present, w), right) & row(ours.present, w)[left]
+        store(differences, w * LANES, differ)
+    lanes &= _past_shortest(index, differences)
+    while lanes:
+        lane = lowest(lanes)
+        lanes &= lanes - ONE
+        if not pairing.partners[left] <= right + lane < pairing.rights.shape[1]:
+            continue
+        if len(pairing.excused) and _excused(pairing, left, right + lane):
+            continue
+        clause, anything = row(kept, count), NONE
+        for w in range(index.words):
+            clause[w] = differences[w * LANES + lane]
+            anything |= clause[w]
+        count += anything != NONE and not _absorbed(index, clause, scratch)
     return count
 
 
@@ -112,16 +197,16 @@ def _excused(pairing: Pairing, left: int, right: int) -> bool:
 @compiled
 def _past_shortest(index: SubsetIndex, differences: Pointer) -> Word:
     """A bit for each lane that none of the shortest clauses absorbs."""
-    absorbed, every_lane = spread(NONE), Word((1 << LANES) - 1)
+    absorbed = spread(NONE)
     for group in range(0, len(index.shortest), 4):
         for at in range(group, group + 4):
             outside = spread(NONE)
             for w in range(index.words):
                 outside = outside | ((load(differences, w * LANES) ^ ALL) & row(index.shortest, at)[w])
             absorbed = absorbed | equal(outside, NONE)
-        if flagged(absorbed) == every_lane:
+        if flagged(absorbed) == EVERY_LANE:
             break
-    return flagged(absorbed) ^ every_lane
+    return flagged(absorbed) ^ EVERY_LANE
 
 
 @compiled

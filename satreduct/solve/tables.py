@@ -37,7 +37,7 @@ class TableSource(ClauseSource):
     def core(self) -> int:
         rows = self._rows
         if rows.relation.partitions or not rows.is_small:
-            budget = math.inf if rows.relation.partitions else tuned.linking_work + scan_work(rows)
+            budget = math.inf if rows.relation.partitions else self._scanning_work
             with suppress(OverBudget):
                 return Refuter(rows, self.clock, budget, self.request.jobs).core()
         return super().core()
@@ -90,10 +90,12 @@ class TableSource(ClauseSource):
     def _learner(self) -> Learner:
         return self._new_learner()
 
+    @cached_property
+    def _scanning_work(self) -> int:
+        return tuned.linking_work + scan_work(self._rows) + absorption_work(self._rows, self.clock)
+
     def _new_learner(self) -> Learner:
-        rows = self._rows
-        budget = tuned.linking_work + scan_work(rows) + absorption_work(rows, self.clock)
-        return learner_of(rows, self.request.engines, budget, self.clock, self.request.jobs)
+        return learner_of(self._rows, self.request.engines, self._scanning_work, self.clock, self.request.jobs)
 
 
 @contextmanager

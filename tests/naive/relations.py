@@ -131,7 +131,7 @@ class Case:
 def random_case(random, relation, rows=None, attributes=None, epsilon=False):
     """Tenths in no order, so that gaps fall exactly on a tolerance or a radius; with text, constants and gaps."""
     rows, gaps = rows or random.randint(2, 12), random.choice([0, 0, 0.15])
-    kinds = ["tenths"] + random.choices(["tenths", "tenths", "large", "text", "constant"], k=attributes or 4)
+    kinds = ["tenths", *random.choices(["tenths", "tenths", "large", "text", "constant"], k=attributes or 4)]
     values = {
         "tenths": [str(tenths / 10) for tenths in range(-3, 8)],
         "large": [str(10**14 + step) for step in range(0, 11, 2)],
