@@ -8,6 +8,7 @@ from typing import Any, Self
 from satreduct.base import sets
 from satreduct.base.clock import now
 from satreduct.discern.options import MeaningOptions, Number, Orders, Tolerances
+from satreduct.problem.analysis import Analyses
 from satreduct.problem.checks import Checks
 from satreduct.problem.core import with_known_options
 from satreduct.problem.facts import Facts
@@ -23,7 +24,7 @@ from satreduct.table.oracle import Oracle
 Columns = str | int | Sequence[str | int]
 
 
-class Problem(Reducts, Facts, Checks, RuleQuestions):
+class Problem(Reducts, Facts, Checks, RuleQuestions, Analyses):
     """Made by `load`, `from_arrays`, `from_sets` or `from_test`. No question changes the answer to a later one.
 
     >>> problem = Problem.from_sets([{"a", "b"}, {"b", "c"}])
