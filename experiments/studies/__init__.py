@@ -1,33 +1,22 @@
-"""The studies. Importing a module adds its own to `STUDIES`."""
+"""The studies. Every module here is imported, which adds its own to `STUDIES`."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
 from experiments.lab import STUDIES
 
-GROUPS = {
-    "studies, on any folder of tables": ("binary_tree", "engines", "ablations", "auto", "heuristics"),
-    "benchmarks, on named public tables": (
-        "enumeration",
-        "minimum",
-        "tall",
-        "long_runs",
-        "replay",
-        "baselines",
-        "reading",
-        "paths",
-    ),
-}
+ON_ANY_TABLES = ("binary-tree", "engines", "sweeps", "ablations", "auto", "heuristics")
 
-_members: dict[str, list[str]] = {}
-for _group, _modules in GROUPS.items():
-    _before = len(STUDIES)
-    for _module in _modules:
-        import_module(f"{__name__}.{_module}")
-    _members[_group] = list(STUDIES)[_before:]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
 
 
 def listing() -> str:
+    groups = {
+        "studies, on any folder of tables": ON_ANY_TABLES,
+        "benchmarks, on named public tables": sorted(STUDIES.keys() - ON_ANY_TABLES),
+    }
     return "\n\n".join(
         "\n".join([f"{group}:", *(f"  {name:16}{STUDIES[name].summary.replace('`', '')}" for name in names)])
-        for group, names in _members.items()
+        for group, names in groups.items()
     )

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from experiments.lab import Lab, study
 from experiments.tables import Table, random_table
 from experiments.timing import COMMAND, process, timed
 from satreduct.baselines.heuristics import METHODS
+from satreduct.discern.criteria import CRITERIA
 from satreduct.output.formats import FORMATS
-from satreduct.table.model import Criterion
 
 HELD_OUT = 2000  # added to the seed, so that no other study draws these tables
 TIME_LIMIT = 20
@@ -56,7 +56,7 @@ def paths(names: tuple[str, ...], bound: dict[str, int]) -> Iterator[tuple[list[
             raise satreduct.TimeLimitError
 
     yield ["info"], {}, lambda problem: problem.info(**running)
-    for criterion in get_args(Criterion):
+    for criterion in CRITERIA:
         yield ["count", *flags], {"criterion": criterion}, count
     for rule in "any", "drop":
         yield ["count", *flags], {"missing": rule}, count

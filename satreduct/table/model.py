@@ -12,7 +12,6 @@ from satreduct.base.sets import Family, Flags, Integers
 from satreduct.table.domain import MISSING as MISSING
 from satreduct.table.domain import Domain, Picked
 
-Criterion = Literal["positive", "generalized", "distribution", "pairwise", "keys"]
 MissingRule = Literal["value", "any", "drop"]
 
 _UNSTATED = Domain(())
