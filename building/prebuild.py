@@ -29,7 +29,7 @@ SECONDS = 45  # after which nothing optional is begun
 MOST_COMPILERS = 6  # at once; each takes half a gigabyte
 WIDTHS = (150, 100, 50)  # attributes: three words or more, two, and one
 THRESHOLDS = (
-    *("kernel_rows", "small_scan_cells", "numpy_absorption_work"),
+    *("kernel_rows", "small_scan_cells", "numpy_absorption_work", "pairs_a_search"),
     *("plain_twin_sets", "spelling_kernel_sets", "joining_kernel_tokens"),
 )
 
@@ -56,7 +56,9 @@ OTHER_FEATURES: list[Task] = [
     lambda: table().rules(jobs=1).write(io.BytesIO()),
     lambda: table(criterion="majority", epsilon=0.1).count(engine="search", jobs=1),
     lambda: table().rules(min_support=2, jobs=1).tally(),
-    lambda: table(values=50, rows=400, radius=0.1).core,
+    lambda: table(values=50, rows=400, tolerance=0.2).positive_region(),
+    lambda: table(values=50, radius=0.2).count(engine="search", jobs=1),
+    lambda: table().importance(jobs=1),
     lambda: table().classify(folds=2, draws=10, jobs=1),
     lambda: table(dominance=True).rules(jobs=1).tally(),
 ]
