@@ -198,6 +198,17 @@ class Tunables:
     vote_cells: int = 1 << 20  # rows times classes that are voted on at once
     cover_pool_words: int = 1 << 20  # words of new rules' rows, before those that others contain are dropped
 
+    # Importance, stability and samples
+    estimate_error: float = 0.01  # standard error, as a share of the estimate, at which probing stops
+    most_walkers: int = 4096  # nodes that a walk keeps of each level; more would only make its probes fewer
+    unabsorbed_work: int = 2_000_000_000  # work of absorption, from which an estimate probes all pairs' clauses instead
+    unabsorbed_words: int = 1 << 23  # words of those clauses, at most
+    sample_listing_work: int = 600_000_000  # work within which a sample is drawn from a whole listing
+    diverse_turns: int = 12  # turns of the search for a shorter reduct, after which a diverse one is taken as it is
+    importance_work: int = 8_000_000_000  # work of all orders, unless the head of the ranking settles sooner
+    least_orders: int = 4096  # orders; attributes that matter only together seldom meet, and until then their errors look small
+    counting_smallest_seconds: float = 3.0  # seconds for finding and counting the smallest reducts
+
     # Limits past which a job is refused, as docs/limits.md states them
     max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
     max_conflict_labels: int = 30_000  # kinds of rows, whose conflicts are a square matrix
@@ -214,6 +225,7 @@ class Tunables:
     max_possible_decisions: int = 1 << 30  # inconsistent rows times decisions, under `generalized` and for approximations
     max_spelled_names: int = 50_000_000  # names in the clauses or the matrix that `info` lists
     max_verified_decisions: int = 1 << 24  # possible decisions of all rows, where rows form no groups
+    max_sample: int = 1_000_000  # reducts in a sample
 
     def change(self, **changes: float) -> None:
         """Put a changed table in place of this one, for the whole process. An unknown name is a TypeError."""
