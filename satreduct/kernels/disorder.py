@@ -71,8 +71,8 @@ ROW, WEIGHT, GROUP, RUN = range(4)  # the last two are where an entry's group st
 ENTRY_FIELDS = 4
 KEYS, PARTS, LEADERS, PLACES = range(4)
 BUFFERS = 4
-TOP, EPOCH, WORK, PENDING, LISTED = range(5)
-COUNTERS = 5
+CLAUSES, REDUCTS, TOP, EPOCH, WORK, PENDING, LISTED = range(7)  # the first two are also the kinds of `Tree.latest`
+COUNTERS = 7
 
 
 class Tree(NamedTuple):
@@ -85,9 +85,10 @@ class Tree(NamedTuple):
     alike: NDArray[np.uint64]  # for each candidate, the sieve's pairs that it does not tell apart
     slack: Int64s  # the capacity left under each quota
     memory: Family  # sets that were tested, each followed by its verdict
+    latest: Family  # [kind, word, place]: rings of the latest clauses and reducts; an unused place has every bit
     by_size: Int64s
     listed: Family  # no rows when only counting
 
 
-FORCED, FREE, TRIED, FOUND = range(4)
-SETS = 4
+FORCED, FREE, TRIED, FOUND, OUTSIDE = range(5)
+SETS = 5

@@ -9,7 +9,12 @@ loop over the entries with no branch on the data. A part's tally is found by its
 that wrote it; a stamp from before the entry's group counts as an empty tally, so nothing is ever cleared.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
 
 from satreduct.kernels.disorder import (
     ENTRY_FIELDS,
@@ -30,12 +35,33 @@ from satreduct.kernels.disorder import (
     Levels,
     PackedRows,
 )
-from satreduct.kernels.lanes import ONE, Pointer, Word, compiled, lowest, row
+from satreduct.kernels.lanes import NONE, ONE, Function, Pointer, Word, compiled, lowest, row
 
 MIXED_ROWS, WIDENED_ROWS, MIXED_PAIRS, PAIRS, ENTROPY, GINI, MINORITY = map(int, Disorder)
 MIXER, PART_MIXER = Word(0x9E3779B97F4A7C15), Word(0xC2B2AE3D27D4EB4F)
 CHUNK = 48  # entries numbered at once, rounded up to whole groups; a test may end after any chunk
-EVERY_BIT = -1
+EVERY_BIT = NO_ATTRIBUTE = -1
+
+
+def called(function: Function) -> Function:
+    """As `compiled`, but not inlined: a long pass then has the registers to itself, and is compiled once."""
+    return njit(forceinline=False, _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(
+        function
+    )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def below(typing: Any, left: Any, right: Any) -> Any:
+    """Every bit if `left < right`, and else none. LLVM cannot see that, or it would turn the mask into a branch."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word = ir.IntType(64)
+        mask = builder.ashr(builder.sub(*values), word(63))
+        hidden = builder.asm(ir.FunctionType(word, [word]), "", "=r,0", [mask], side_effect=False)
+        hidden.attributes.add("readnone")
+        return hidden
+
+    return types.int64(types.int64, types.int64), emit
 
 
 @compiled
@@ -49,17 +75,11 @@ def spend(levels: Levels, work: int) -> None:
 
 
 @compiled
-def _new_epoch(levels: Levels, positions: int) -> int:
+def new_epoch(levels: Levels, positions: int) -> int:
     """A number to add to positions, so that their stamps are above all earlier ones."""
     epoch = row(levels.counters, EPOCH)[0] + 1
     row(levels.counters, EPOCH)[0] = epoch + positions
     return epoch
-
-
-@compiled
-def _since(stamp: int, start: int) -> int:
-    """Every bit if the stamp is no older than `start`, and else none."""
-    return (start - 1 - stamp) >> 63
 
 
 @compiled
@@ -75,7 +95,7 @@ def gather(table: PackedRows, levels: Levels, level: int, word: int) -> int:
     return varying
 
 
-@compiled
+@called
 def weigh(
     table: PackedRows, levels: Levels, level: int, low: int, high: int, codes: tuple[Pointer, int, int], limit: int
 ) -> int:
@@ -110,16 +130,16 @@ def _weigh(
 ) -> int:
     words, shift, mask = codes
     weights, groups, runs = column(levels, level, WEIGHT), column(levels, level, GROUP), column(levels, level, RUN)
-    tallies, logs, epoch = row(levels.tallies, 0), row(table.logs, 0), _new_epoch(levels, high)
+    tallies, logs, epoch = row(levels.tallies, 0), row(table.logs, 0), new_epoch(levels, high)
     disorder, at = 0, low
     while at < high and disorder <= limit:
         tally, weight = 4 * (words[at] >> shift & mask), np.int64(weights[at])
         stamp = tallies[tally] - epoch
         tallies[tally] = epoch + at
         # The rows that the entry's part has so far, those among them with its label, and what else the kind keeps.
-        in_group = _since(stamp, groups[at])
+        in_group = ~below(stamp, groups[at])
         total = tallies[tally + 1] & in_group
-        same = tallies[tally + 2] & _since(stamp, runs[at])
+        same = tallies[tally + 2] & ~below(stamp, runs[at])
         kept = tallies[tally + 3] & in_group
         if kind != MINORITY:
             tallies[tally + 1] = total + weight
@@ -134,7 +154,7 @@ def _weigh(
         elif kind == MIXED_PAIRS:
             disorder += weight * (total - same)
         elif kind == MIXED_ROWS:  # keeps the part's disorder
-            mixed = tallies[tally + 3] = (total + weight) & (same - total) >> 63
+            mixed = tallies[tally + 3] = (total + weight) & below(same, total)
             disorder += mixed - kept
         elif kind == ENTROPY:
             disorder += (logs[total + weight] - logs[total]) - (logs[same + weight] - logs[same])
@@ -152,19 +172,19 @@ def _weigh(
             else:
                 disorder += weight
         at += 1
-    spend(levels, 15 + 2 * (at - low))
+    spend(levels, 15 + 3 * (at - low))
     return disorder
 
 
 @compiled
 def _widens(table: PackedRows, label: int, first: int) -> bool:
+    more = NONE
     for w in range(table.possible.shape[1]):
-        if row(table.possible, label)[w] & ~row(table.possible, first)[w]:
-            return True
-    return False
+        more |= row(table.possible, label)[w] & ~row(table.possible, first)[w]
+    return bool(more)
 
 
-@compiled
+@called
 def stays_within(table: PackedRows, levels: Levels, level: int, attributes: Pointer, allowed: int) -> bool:
     """Whether splitting a level by more attributes leaves no more disorder than allowed."""
     _mark_fields(table, levels, level, attributes)
@@ -190,7 +210,7 @@ def _mark_fields(table: PackedRows, levels: Levels, level: int, attributes: Poin
             spend(levels, 2)
 
 
-@compiled
+@called
 def _number(table: PackedRows, levels: Levels, level: int, within: int, high: int) -> int:
     """Take the chunk that ends at `high`, and return where it starts.
 
@@ -209,7 +229,7 @@ def _number(table: PackedRows, levels: Levels, level: int, within: int, high: in
         plane, mask = row(table.planes, word), row(levels.masks, word)[0]
         if not mask:
             continue
-        epoch = _new_epoch(levels, high - low)
+        epoch = new_epoch(levels, high - low)
         for at in range(high - low):
             key = keys[at] = plane[rows[low + at]] & mask
             part = parts[at] = leaders[low + at]
@@ -220,11 +240,11 @@ def _number(table: PackedRows, levels: Levels, level: int, within: int, high: in
                     break
                 slot = slot + 1 & (1 << bits) - 1
             slots[slot], leaders[low + at] = epoch + leader, leader
-        spend(levels, 10 + 3 * (high - low))
+        spend(levels, 10 + 4 * (high - low))
     return low
 
 
-@compiled
+@called
 def split(table: PackedRows, levels: Levels, level: int, attribute: int) -> int:
     """Write the next level's entries: the parts that the attribute leaves mixed. Returns how many parts those are."""
     field, length = row(table.fields, attribute), row(levels.lengths, level)[0]
@@ -232,11 +252,11 @@ def split(table: PackedRows, levels: Levels, level: int, attribute: int) -> int:
     rows, weights = column(levels, level, ROW), column(levels, level, WEIGHT)
     groups, runs = column(levels, level, GROUP), column(levels, level, RUN)
     leaders, sizes, lasts = row(levels.buffers, LEADERS), row(levels.buffers, PARTS), row(levels.buffers, KEYS)
-    tallies, epoch = row(levels.tallies, 0), _new_epoch(levels, length)
+    tallies, epoch = row(levels.tallies, 0), new_epoch(levels, length)
     for at in range(length):
         tally = 4 * (plane[rows[at]] >> shift & mask)
         first = tallies[tally] - epoch
-        leader = at + (first - at & _since(first, groups[at]))
+        leader = at + (first - at & ~below(first, groups[at]))
         tallies[tally], leaders[at], sizes[at], lasts[at] = epoch + leader, leader, 0, at
         sizes[leader] += 1
         lasts[leader] = at
@@ -245,11 +265,11 @@ def split(table: PackedRows, levels: Levels, level: int, attribute: int) -> int:
     places, starts, steps = row(levels.buffers, PLACES), sizes, lasts
     kept = parts = 0
     for at in range(length):
-        mixed = np.int64(lasts[at] > at if table.disorder == PAIRS else runs[lasts[at]] > at)
+        mixed = below(at, lasts[at] if table.disorder == PAIRS else runs[lasts[at]])
         size = sizes[at]
-        places[at] = starts[at] = length + (kept - length & -mixed)
-        steps[at] = mixed
-        kept, parts = kept + (size & -mixed), parts + mixed
+        places[at] = starts[at] = length + (kept - length & mixed)
+        steps[at] = -mixed
+        kept, parts = kept + (size & mixed), parts - mixed
     new_rows, new_weights = column(levels, level + 1, ROW), column(levels, level + 1, WEIGHT)
     new_groups, new_runs = column(levels, level + 1, GROUP), column(levels, level + 1, RUN)
     for at in range(length):
@@ -259,10 +279,10 @@ def split(table: PackedRows, levels: Levels, level: int, attribute: int) -> int:
         new_rows[to], new_weights[to], new_groups[to], new_runs[to] = rows[at], weights[at], starts[leader], runs[at]
     run = old_run = 0
     for at in range(kept):
-        run = max(run, new_groups[at], at * (new_runs[at] != old_run))
+        run += at - run & (below(run, new_groups[at]) | below(old_run, new_runs[at]))
         old_run, new_runs[at] = new_runs[at], run
     row(levels.lengths, level + 1)[0], row(levels.settled, level + 1)[0] = kept, row(levels.settled, level)[0]
-    spend(levels, 30 + 5 * length + kept)
+    spend(levels, 30 + 9 * length + kept)
     return parts
 
 
@@ -283,7 +303,7 @@ def merge(table: PackedRows, levels: Levels, level: int) -> None:
     for at in range(length):
         places[at] = kept
         to, weight = places[leaders[at]], weights[at]
-        earlier = weights[to] & (to - kept) >> 63
+        earlier = weights[to] & below(to, kept)
         rows[to], weights[to], groups[to], runs[to] = rows[at], earlier + weight, places[groups[at]], places[runs[at]]
         kept, pairs = kept + (to == kept), pairs + earlier * weight
     row(levels.lengths, level)[0] = kept

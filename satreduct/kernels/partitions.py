@@ -7,15 +7,14 @@ A node is a cube: it has forced some attributes, which do not suffice, and may a
 - The others are sorted, least disorder first. Each child takes one and may add only those after it. Late children so
   have few and weak candidates, and the first that cannot suffice with all of them ends the list.
 - A set is minimal if it fails without each attribute. That is tested from the partition made before the attribute was
-  added, and ends as soon as the disorder is too much. Verdicts are remembered, since neighbours ask for the same.
+  added. The weakest child goes first, so a set's subsets come before it, and `kernels.verdicts` mostly knows them.
+  Under a tight size bound the strongest goes first, since only the strong ones hold anything.
 - Pairs told apart have diminishing returns, so under a size bound the best gains must add up to what is missing.
   For the other kinds of disorder, `kernels.sieve` serves the last two levels.
 
 What a node reports, and the order of its children, depend on its cube alone. The partitions and the verdicts are only
 a cache, which outlives the call: stopping hands back the stack of cubes, and going on with them costs next to nothing.
 """
-
-import numpy as np
 
 from satreduct.base.sets import Family
 from satreduct.kernels.disorder import (
@@ -37,27 +36,25 @@ from satreduct.kernels.disorder import (
     PackedRows,
     Tree,
 )
-from satreduct.kernels.lanes import NONE, ONE, Pointer, Word, bit, compiled, lowest, popcount, row
+from satreduct.kernels.lanes import NONE, ONE, Pointer, bit, compiled, lowest, popcount, row
 from satreduct.kernels.levels import (
     MIXED_PAIRS,
-    MIXER,
+    NO_ATTRIBUTE,
     PAIRS,
+    called,
     gather,
     merge,
     move_up,
     spend,
     split,
-    stays_within,
     weigh,
 )
 from satreduct.kernels.sieve import build, together
+from satreduct.kernels.verdicts import keep_failure, keep_success, remember, suffices
 
 NO_LIMIT = 1 << 62
-NO_ATTRIBUTE = -1
-FAILS, SUFFICES = Word(1), Word(2)
-MERGED_GROUP = 6  # entries a group, on average, from which merging repays its pass
-SIEVED_CANDIDATES = 4  # fewer are weighed in the time it takes to build the sieve
-SIEVE_MARGIN = 7  # pairs for each that may stay together, for each attribute to come
+UNKNOWN, REFUTED, DROPPED = NO_LIMIT - 2, NO_LIMIT - 1, NO_LIMIT  # in place of the disorder that a candidate leaves
+MERGED_GROUP = 4  # entries a group, on average, from which merging repays its pass
 
 
 @compiled
@@ -84,62 +81,76 @@ def explore(table: PackedRows, goal: Goal, cubes: Family, budget: int, levels: L
 @compiled
 def _visit(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, given: bool) -> None:
     """Only a cube that is `given` by the caller can have forced attributes that suffice."""
-    forced, words = row(tree.sets, FORCED), tree.sets.shape[1]
-    spend(levels, 60 + 10 * words)
+    forced, free, words = row(tree.sets, FORCED), row(tree.sets, FREE), tree.sets.shape[1]
+    candidates, left = row(tree.candidates, 0), row(tree.left, 0)
+    spend(levels, 100 + 10 * words)
     count, room = _list_candidates(goal, tree)
     if room < 0:
         return
-    level = _descend(table, levels, tree, room > 2 and not goal.testing)
-    for w in range(words):
-        row(tree.sets, TRIED)[w] = forced[w] | (row(tree.sets, FREE)[w] if goal.testing else NONE)
-    finished = given and _suffices(table, goal, levels, tree, level, row(tree.sets, TRIED))
-    if finished:
-        row(tree.candidates, 0)[0], count = NO_ATTRIBUTE, 1
-    elif room == 0 or goal.testing:
+    sieved = table.pair_disorder > 0 and room <= 2
+    unsplit = _descend(table, levels, tree, room > 2 and not goal.testing, sieved and not given)
+    if given:
+        for w in range(words):
+            row(tree.sets, TRIED)[w] = forced[w] | (free[w] if goal.testing else NONE)
+        if suffices(table, goal, levels, tree, row(levels.counters, TOP)[0], row(tree.sets, TRIED)):
+            _report(table, goal, levels, tree, NO_ATTRIBUTE)
+            return
+    if room == 0 or goal.testing:
         return
 
-    sieved = table.pair_disorder > 0 and room <= 2
-    spare, sieve_words = goal.allowed // max(table.pair_disorder, 1), 0
-    if sieved and count >= SIEVED_CANDIDATES:
-        wanted = (spare + 1) * SIEVE_MARGIN * (SIEVE_MARGIN if room == 2 else 1)
-        sieve_words = build(table, levels, tree, level, count, spare, wanted)
-    # Only an order needs the disorder of a candidate that fails.
+    spare = goal.allowed // max(table.pair_disorder, 1)  # the sieve's pairs that a sufficient set may leave together
+    sieve_words = build(table, levels, tree, unsplit, count, spare, room) if sieved else 0
+    open_questions = 0
+    for index in range(count):
+        left[index] = REFUTED if together(tree, sieve_words, index, index) > spare else UNKNOWN
+        open_questions += left[index] == UNKNOWN
+    finishers = 0
+    if open_questions:
+        _descend(table, levels, tree, False, False)
+        finishers = _weigh_candidates(table, goal, levels, tree, count, room > 1 and not sieved)
+    if room == 1:
+        return
+
+    for w in range(words):
+        free[w] = NONE
+    for index in range(count):
+        if left[index] != DROPPED:
+            free[candidates[index] >> 6] |= bit(candidates[index])
+    bottom = row(levels.counters, PENDING)[0]
+    if sieved:
+        _pair_candidates(levels, tree, count, sieve_words, spare)
+        if row(levels.counters, PENDING)[0] > bottom:
+            _descend(table, levels, tree, False, False)
+    else:
+        _branch(table, goal, levels, tree, count, room, finishers == 0)
+    if not goal.minimal or 2 * room < count:
+        _reverse(levels, tree, bottom)
+
+
+@compiled
+def _weigh_candidates(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: int, to_sort: bool) -> int:
+    """Report and drop those that suffice, and return how many. Only sorting needs the disorder of one that fails."""
+    candidates, left, level = row(tree.candidates, 0), row(tree.left, 0), row(levels.counters, TOP)[0]
     enough = goal.allowed - row(levels.settled, level)[0]
-    limit = enough if sieved or room == 1 else NO_LIMIT
-    candidates, left, length = row(tree.candidates, 0), row(tree.left, 0), row(levels.lengths, level)[0]
     gathered, varying, finishers = -1, 0, 0
     for index in range(count):
-        left[index] = enough if finished else enough + 1
-        if finished or together(tree, sieve_words, index, index) > spare:
+        if left[index] == REFUTED:
             continue
         field = row(table.fields, candidates[index])
         if field[WORD] != gathered:
             gathered, varying = field[WORD], gather(table, levels, level, field[WORD])
         if not varying >> field[SHIFT] & field[MASK]:
-            left[index] = NO_LIMIT
+            left[index] = DROPPED
             continue
-        codes = row(levels.buffers, KEYS), field[SHIFT], field[MASK]
-        left[index] = weigh(table, levels, level, 0, length, codes, limit)
-        if goal.minimal and room > 1:
-            _remember(tree, _with(tree, TRIED, forced, candidates[index]), left[index] <= enough)
-
+        codes, limit = (row(levels.buffers, KEYS), field[SHIFT], field[MASK]), NO_LIMIT if to_sort else enough
+        left[index] = weigh(table, levels, level, 0, row(levels.lengths, level)[0], codes, limit)
+        if goal.minimal and to_sort:
+            remember(tree, _with(tree, TRIED, row(tree.sets, FORCED), candidates[index]), left[index] <= enough)
     for index in range(count):
         if left[index] <= enough:
-            _report(table, goal, levels, tree, level, candidates[index])
-            left[index], finishers = NO_LIMIT, finishers + 1
-    if room < 2 or finished:
-        return
-    for w in range(words):
-        row(tree.sets, FREE)[w] = NONE
-    for index in range(count):
-        if left[index] != NO_LIMIT:
-            row(tree.sets, FREE)[candidates[index] >> 6] |= bit(candidates[index])
-    bottom = row(levels.counters, PENDING)[0]
-    if sieved:
-        _pair_candidates(levels, tree, count, sieve_words, spare)
-    else:
-        _branch(table, goal, levels, tree, level, count, room, finishers == 0)
-    _reverse(levels, tree, bottom)
+            _report(table, goal, levels, tree, candidates[index])
+            left[index], finishers = DROPPED, finishers + 1
+    return finishers
 
 
 @compiled
@@ -174,9 +185,12 @@ def _list_candidates(goal: Goal, tree: Tree) -> tuple[int, int]:
     return count, room
 
 
-@compiled
-def _descend(table: PackedRows, levels: Levels, tree: Tree, merging: bool) -> int:
-    """Make the top level the cube's partition, from the deepest level that it can be made from. Returns the top."""
+@called
+def _descend(table: PackedRows, levels: Levels, tree: Tree, merging: bool, lazy: bool) -> int:
+    """Make the top level the cube's partition, from the deepest level that it can be made from.
+
+    If `lazy`, it leaves out the last split, which the sieve may make needless, and returns that attribute.
+    """
     forced, free, words = row(tree.sets, FORCED), row(tree.sets, FREE), tree.sets.shape[1]
     level = row(levels.counters, TOP)[0]
     while level:
@@ -186,10 +200,18 @@ def _descend(table: PackedRows, levels: Levels, tree: Tree, merging: bool) -> in
         if not outside:
             break
         level -= 1
+    splits = 0
+    for w in range(words):
+        splits += popcount(forced[w] & ~row(levels.chosen, level)[w])
+    unsplit = NO_ATTRIBUTE
     for word in range(words):
         missing = forced[word] & ~row(levels.chosen, level)[word]
         while missing:
             attribute, missing = 64 * word + lowest(missing), missing & missing - ONE
+            splits -= 1
+            if lazy and not splits:
+                unsplit = attribute
+                break
             parts = split(table, levels, level, attribute)
             if level + 2 == len(levels.lengths):
                 move_up(levels, level)
@@ -204,16 +226,14 @@ def _descend(table: PackedRows, levels: Levels, tree: Tree, merging: bool) -> in
                     row(levels.scopes, level)[w] = forced[w] | free[w]
                 merge(table, levels, level)
     row(levels.counters, TOP)[0] = level
-    return level
+    return unsplit
 
 
 @compiled
-def _branch(
-    table: PackedRows, goal: Goal, levels: Levels, tree: Tree, level: int, count: int, room: int, intact: bool
-) -> None:
+def _branch(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: int, room: int, intact: bool) -> None:
     """Push the children that may hold a sufficient set. A node that is `intact` still has all that it was given."""
     forced, free, tried = row(tree.sets, FORCED), row(tree.sets, FREE), row(tree.sets, TRIED)
-    candidates, left = row(tree.candidates, 0), row(tree.left, 0)
+    candidates, left, level = row(tree.candidates, 0), row(tree.left, 0), row(levels.counters, TOP)[0]
     ordered = min(count, CHILDREN + 1)
     for place in range(ordered):
         best = place
@@ -230,7 +250,7 @@ def _branch(
         )
 
     for child in range(ordered):
-        if left[child] == NO_LIMIT or child + 1 == count or (child + 1 < ordered and left[child + 1] == NO_LIMIT):
+        if left[child] == DROPPED or child + 1 == count or (child + 1 < ordered and left[child + 1] == DROPPED):
             return
         if diminishing:
             least = before + row(levels.settled, level)[0]
@@ -240,7 +260,8 @@ def _branch(
                 return
         for w in range(tree.sets.shape[1]):
             tried[w] = forced[w] | free[w]
-        if (child or not intact) and not _suffices(table, goal, levels, tree, level, tried):
+        if (child or not intact) and not suffices(table, goal, levels, tree, level, tried):
+            keep_failure(levels, tree, tried)
             return
         _push(levels, tree, candidates[child] if child < CHILDREN else NO_ATTRIBUTE)
 
@@ -250,13 +271,13 @@ def _pair_candidates(levels: Levels, tree: Tree, count: int, sieve_words: int, s
     """With room for two, push each candidate with only those partners that pass the sieve."""
     candidates, left, words = row(tree.candidates, 0), row(tree.left, 0), tree.sets.shape[1]
     for first in range(min(count - 1, CHILDREN)):
-        if left[first] == NO_LIMIT:
+        if left[first] == DROPPED:
             continue
         cube, partners = _push(levels, tree, candidates[first]), 0
         for w in range(words):
             cube[words + w] = NONE
         for second in range(first + 1, count):
-            if together(tree, sieve_words, first, second) <= spare and left[second] != NO_LIMIT:
+            if together(tree, sieve_words, first, second) <= spare and left[second] != DROPPED:
                 cube[words + (candidates[second] >> 6)] |= bit(candidates[second])
                 partners += 1
         row(levels.counters, PENDING)[0] -= partners == 0
@@ -281,7 +302,7 @@ def _push(levels: Levels, tree: Tree, attribute: int) -> Pointer:
 
 @compiled
 def _reverse(levels: Levels, tree: Tree, bottom: int) -> None:
-    """Bring the first child to the top of the stack."""
+    """Bring the strongest child to the top of the stack."""
     top = row(levels.counters, PENDING)[0] - 1
     for index in range((top + 1 - bottom) // 2):
         lower, upper = row(tree.pending, bottom + index), row(tree.pending, top - index)
@@ -289,8 +310,8 @@ def _reverse(levels: Levels, tree: Tree, bottom: int) -> None:
             lower[w], upper[w] = upper[w], lower[w]
 
 
-@compiled
-def _report(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, level: int, attribute: int) -> None:
+@called
+def _report(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, attribute: int) -> None:
     """Count, and list if asked, the forced attributes with one more, if they meet the quotas and are minimal."""
     for quota in range(len(goal.capacities)):
         weight = 0 if attribute == NO_ATTRIBUTE else row(goal.weights, quota)[attribute]
@@ -298,14 +319,16 @@ def _report(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, level: in
             return
     found, words = _with(tree, FOUND, row(tree.sets, FORCED), attribute), tree.sets.shape[1]
     # The latest attributes are the weakest and have the shortest partitions, so they are tried first.
-    for before in range(level - 1 if goal.minimal else -1, -1, -1):
+    for before in range(row(levels.counters, TOP)[0] - 1 if goal.minimal else -1, -1, -1):
         for w in range(words):
             added = row(levels.chosen, before + 1)[w] & ~row(levels.chosen, before)[w] & ~row(goal.core, 0)[w]
             while added:
                 without = _with(tree, TRIED, found, 64 * w + lowest(added))
-                if _suffices(table, goal, levels, tree, before, without):
+                if suffices(table, goal, levels, tree, before, without):
                     return
                 added &= added - ONE
+    if goal.minimal:
+        keep_success(levels, tree, found)
     size = 0
     for w in range(words):
         size += popcount(found[w])
@@ -325,35 +348,3 @@ def _with(tree: Tree, place: int, attributes: Pointer, changed: int) -> Pointer:
     if changed != NO_ATTRIBUTE:
         copy[changed >> 6] ^= bit(changed)
     return copy
-
-
-@compiled
-def _suffices(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, level: int, attributes: Pointer) -> bool:
-    """Tested from a level that is split by some of the attributes and has all of them in its scope."""
-    known, words = _memory_of(tree, attributes), tree.sets.shape[1]
-    different = NONE
-    for w in range(words):
-        different |= known[w] ^ attributes[w]
-    spend(levels, 30 + 2 * words)
-    if known[words] and not different:
-        return bool(known[words] == SUFFICES)
-    verdict = stays_within(table, levels, level, attributes, goal.allowed)
-    _remember(tree, attributes, verdict)
-    return verdict
-
-
-@compiled
-def _remember(tree: Tree, attributes: Pointer, verdict: bool) -> None:
-    known, words = _memory_of(tree, attributes), tree.sets.shape[1]
-    for w in range(words):
-        known[w] = attributes[w]
-    known[words] = SUFFICES if verdict else FAILS
-
-
-@compiled
-def _memory_of(tree: Tree, attributes: Pointer) -> Pointer:
-    """The one place where a set can be remembered. A later set takes it over."""
-    mixed = NONE
-    for w in range(tree.sets.shape[1]):
-        mixed = (mixed ^ mixed >> Word(32) ^ attributes[w]) * MIXER
-    return row(tree.memory, np.int64((mixed >> Word(32)) * Word(len(tree.memory)) >> Word(32)))

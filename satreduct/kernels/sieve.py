@@ -5,8 +5,6 @@ adds at least a known amount of disorder. With one bit a pair, those that two at
 intersection, so a few words of counting can show that the two leave too much.
 """
 
-import numpy as np
-
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.disorder import (
     GROUP,
@@ -14,23 +12,33 @@ from satreduct.kernels.disorder import (
     LEADERS,
     MASK,
     PARTS,
+    PLACES,
     ROW,
     RUN,
     SHIFT,
     SIEVE_WORDS,
+    TOP,
     WORD,
     Levels,
     PackedRows,
     Tree,
 )
 from satreduct.kernels.lanes import NONE, Word, compiled, equal, flagged, load, popcount, row
-from satreduct.kernels.levels import EVERY_BIT, column, spend
+from satreduct.kernels.levels import EVERY_BIT, NO_ATTRIBUTE, below, called, column, new_epoch, spend
+
+MARGIN = 7  # pairs for each that may stay together, and again for a second attribute
 
 
-@compiled
-def build(table: PackedRows, levels: Levels, tree: Tree, level: int, count: int, spare: int, wanted: int) -> int:
-    """Fill `Tree.alike` for the candidates, from about `wanted` pairs. Returns its words a candidate."""
-    pairs = _pair_off(levels, level, min(wanted, 64 * SIEVE_WORDS))
+@called
+def build(table: PackedRows, levels: Levels, tree: Tree, unsplit: int, count: int, spare: int, room: int) -> int:
+    """Fill `Tree.alike` for the candidates, and return its words a candidate: none if it could refute nothing.
+
+    The groups are those of the top level, split by one more attribute if `unsplit` is one.
+    """
+    level, wanted = row(levels.counters, TOP)[0], (spare + 1) * (MARGIN * MARGIN if room == 2 else MARGIN)
+    if row(levels.lengths, level)[0] <= 2 * spare:
+        return 0
+    pairs = _pair_off(table, levels, level, unsplit, min(wanted, 64 * SIEVE_WORDS))
     if pairs <= spare:
         return 0
     lefts, rights, differences = row(levels.buffers, LEADERS), row(levels.buffers, PARTS), row(levels.buffers, KEYS)
@@ -43,7 +51,7 @@ def build(table: PackedRows, levels: Levels, tree: Tree, level: int, count: int,
             gathered, plane = field[WORD], row(table.planes, field[WORD])
             for at in range(pairs):
                 differences[at] = plane[lefts[at]] ^ plane[rights[at]]
-            spend(levels, pairs)
+            spend(levels, 2 * pairs)
         bits = Word(field[MASK] << field[SHIFT])
         for w in range(words):
             together = NONE
@@ -54,21 +62,25 @@ def build(table: PackedRows, levels: Levels, tree: Tree, level: int, count: int,
     return words
 
 
-@compiled
-def _pair_off(levels: Levels, level: int, wanted: int) -> int:
-    """Pair each entry with the one half a group later, which leaves the fewest unpaired. Returns how many pairs."""
+@called
+def _pair_off(table: PackedRows, levels: Levels, level: int, attribute: int, wanted: int) -> int:
+    """Each part has a stack of entries with one label, which wait for another label. Returns how many pairs."""
+    field = row(table.fields, max(attribute, 0))
+    plane, shift, mask = row(table.planes, field[WORD]), field[SHIFT], field[MASK] * (attribute != NO_ATTRIBUTE)
     rows, groups, runs = column(levels, level, ROW), column(levels, level, GROUP), column(levels, level, RUN)
-    lefts, rights = row(levels.buffers, LEADERS), row(levels.buffers, PARTS)
-    pairs, end = 0, row(levels.lengths, level)[0]
-    at = end - 1
-    while at > 0 and pairs < wanted:
-        start = np.int64(groups[at])
-        partner = at - (end - start + 1 >> 1)
+    lefts, rights, beneath = row(levels.buffers, LEADERS), row(levels.buffers, PARTS), row(levels.buffers, PLACES)
+    tops, length = row(levels.tallies, 0), row(levels.lengths, level)[0]
+    pairs, at, epoch = 0, 0, new_epoch(levels, length)
+    while at < length and pairs < wanted:
+        tally = 4 * (plane[rows[at]] >> shift & mask)
+        beneath[at] = tops[tally]
+        top = tops[tally] - epoch
+        paired = below(top, runs[at]) & ~below(top, groups[at])
+        partner = top & paired
         lefts[pairs], rights[pairs] = rows[at], rows[partner]
-        pairs += runs[at] > partner
-        done = (partner - start - 1) >> 63  # every bit, once the partner is the group's first entry
-        end, at = end + (start - end & done), at - 1 + (start - at & done)
-    spend(levels, 3 * pairs)
+        tops[tally] = beneath[partner] & paired | epoch + at & ~paired
+        pairs, at = pairs - paired, at + 1
+    spend(levels, 5 * at)
     return pairs
 
 

@@ -1,8 +1,8 @@
 """The `search` engine for a test that is no matter of partitions: the same tree, with nothing but the test to guide it.
 
 A node tests each candidate with its forced attributes. One that suffices is reported if the set is minimal, and is then
-dropped. The first that is left is taken by one child and barred from the other, which lives only if it suffices with all
-that it may still add.
+dropped. The first that is left is taken by one child and barred from the other, which lives only if it suffices with
+all that it may still add.
 """
 
 from dataclasses import dataclass, replace

@@ -11,13 +11,28 @@ from satreduct.base.clock import Clock
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes, Filters, Step, cubes_of
 from satreduct.kernels import disorder
-from satreduct.kernels.disorder import CHILDREN, LISTED, MASK, PENDING, TOP, WEIGHT, WORK, Goal, Levels, Tree
+from satreduct.kernels.arguments import LANES
+from satreduct.kernels.disorder import (
+    CHILDREN,
+    CLAUSES,
+    LISTED,
+    MASK,
+    PENDING,
+    REDUCTS,
+    TOP,
+    WEIGHT,
+    WORK,
+    Goal,
+    Levels,
+    Tree,
+)
 from satreduct.monotone.judge import Judge
 from satreduct.monotone.quality import GroupQuality
 
-
 PENDING_LEVELS = 64  # of cubes; a deeper search hands them back and goes on from there
 VERDICT_WORDS = 1 << 18
+LATEST_WORDS = 1 << 14  # of each kind; a power of two
+STEADY_SHARE = 32  # a steady search has this part of both, since it clears them for every call
 CALL_WORK = 60_000
 
 
@@ -77,7 +92,8 @@ class PartitionSearch:
             listed=np.empty((rows and rows + self._attributes, self._words), np.uint64),
         )
         if self._steady:
-            levels.counters[TOP] = tree.memory[:, -1] = 0
+            levels.counters[[CLAUSES, REDUCTS, TOP]] = tree.memory[:, -1] = 0
+            tree.latest[:] = ~np.uint64(0)
         cubes = np.ascontiguousarray(cubes)
         begun = kernels.call("partitions.explore", self._quality.rows, goal, cubes, budget, levels, tree)
         counters = levels.counters.tolist()
@@ -112,7 +128,9 @@ class PartitionSearch:
 
     def _tree(self) -> Tree:
         attributes, words = self._attributes + 1, self._words
-        verdicts = min(VERDICT_WORDS // (32 if self._steady else 1) // (words + 1), 1 << min(attributes, 30)) + 1
+        share = STEADY_SHARE if self._steady else 1
+        verdicts = min(VERDICT_WORDS // share // (words + 1), 1 << min(attributes, 30)) + 1
+        ring = max(LANES, LATEST_WORDS // share >> (words - 1).bit_length())
         return Tree(
             pending=np.empty(((min(attributes, PENDING_LEVELS) + 1) * (CHILDREN + 1), 2, words), np.uint64),
             sets=np.empty((disorder.SETS, words), np.uint64),
@@ -121,6 +139,7 @@ class PartitionSearch:
             alike=np.empty(attributes * disorder.SIEVE_WORDS, np.uint64),
             slack=np.empty(0, np.int64),
             memory=np.zeros((verdicts, words + 1), np.uint64),
+            latest=np.full((2, words, ring), ~np.uint64(0)),
             by_size=np.empty(0, np.int64),
             listed=sets.empty(words),
         )

@@ -41,7 +41,7 @@ def quality_of(subject: Subject, clock: Clock, jobs: int = 1) -> Quality:
         return GroupQuality(table, criterion_of(meaning).disorder, meaning.epsilon, clock)
     from satreduct.discern.sufficiency import PairTest
 
-    return PairTest(table, meaning, clock)
+    return PairTest(table, meaning, clock, jobs, subject.comparison)
 
 
 class MonotoneSource(Source):
