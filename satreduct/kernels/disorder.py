@@ -36,7 +36,7 @@ class PackedRows(NamedTuple):
     possible: Family  # [label]: its decisions, under WIDENED_ROWS; the labels with most come first
     logs: Int64s  # [n]: n log n, under ENTROPY
     scale: int
-    pair_disorder: int  # the least that two rows with different labels add to a group; 0 turns the sieve off
+    pair_disorder: int  # the least that two rows with different labels add to a group; 0 where it counts pairs
 
 
 WORD, SHIFT, MASK = range(3)

@@ -5,7 +5,7 @@ A node is a cube: it has forced some attributes, which do not suffice, and may a
 - Each candidate is weighed on the node's partition. One that splits no group is dropped. One that suffices is reported
   if the set is minimal, and is then dropped too, since no minimal set holds that one and more.
 - The others are sorted, least disorder first. Each child takes one and may add only those after it. Late children so
-  have few and weak candidates, and the first that cannot suffice with all of them ends the list.
+  have few and weak candidates, and the list ends at the first that cannot suffice with all of them.
 - A set is minimal if it fails without each attribute. That is tested from the partition made before the attribute was
   added. The weakest child goes first, so a set's subsets come before it, and `kernels.verdicts` mostly knows them.
   Under a tight size bound the strongest goes first, since only the strong ones hold anything.
@@ -38,9 +38,7 @@ from satreduct.kernels.disorder import (
 )
 from satreduct.kernels.lanes import NONE, ONE, Pointer, bit, compiled, lowest, popcount, row
 from satreduct.kernels.levels import (
-    MIXED_PAIRS,
     NO_ATTRIBUTE,
-    PAIRS,
     called,
     gather,
     merge,
@@ -107,7 +105,7 @@ def _visit(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, given: boo
     finishers = 0
     if open_questions:
         _descend(table, levels, tree, False, False)
-        finishers = _weigh_candidates(table, goal, levels, tree, count, room > 1 and not sieved)
+        finishers = _weigh_candidates(table, goal, levels, tree, count, room, sieved)
     if room == 1:
         return
 
@@ -123,15 +121,18 @@ def _visit(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, given: boo
             _descend(table, levels, tree, False, False)
     else:
         _branch(table, goal, levels, tree, count, room, finishers == 0)
-    if not goal.minimal or 2 * room < count:
+    if sieved or not goal.minimal or 2 * room < count:
         _reverse(levels, tree, bottom)
 
 
 @compiled
-def _weigh_candidates(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: int, to_sort: bool) -> int:
+def _weigh_candidates(
+    table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: int, room: int, sieved: bool
+) -> int:
     """Report and drop those that suffice, and return how many. Only sorting needs the disorder of one that fails."""
     candidates, left, level = row(tree.candidates, 0), row(tree.left, 0), row(levels.counters, TOP)[0]
     enough = goal.allowed - row(levels.settled, level)[0]
+    limit = enough if sieved or room == 1 else NO_LIMIT
     gathered, varying, finishers = -1, 0, 0
     for index in range(count):
         if left[index] == REFUTED:
@@ -142,9 +143,9 @@ def _weigh_candidates(table: PackedRows, goal: Goal, levels: Levels, tree: Tree,
         if not varying >> field[SHIFT] & field[MASK]:
             left[index] = DROPPED
             continue
-        codes, limit = (row(levels.buffers, KEYS), field[SHIFT], field[MASK]), NO_LIMIT if to_sort else enough
+        codes = row(levels.buffers, KEYS), field[SHIFT], field[MASK]
         left[index] = weigh(table, levels, level, 0, row(levels.lengths, level)[0], codes, limit)
-        if goal.minimal and to_sort:
+        if goal.minimal and room > 1:
             remember(tree, _with(tree, TRIED, row(tree.sets, FORCED), candidates[index]), left[index] <= enough)
     for index in range(count):
         if left[index] <= enough:
@@ -233,37 +234,56 @@ def _descend(table: PackedRows, levels: Levels, tree: Tree, merging: bool, lazy:
 def _branch(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: int, room: int, intact: bool) -> None:
     """Push the children that may hold a sufficient set. A node that is `intact` still has all that it was given."""
     forced, free, tried = row(tree.sets, FORCED), row(tree.sets, FREE), row(tree.sets, TRIED)
-    candidates, left, level = row(tree.candidates, 0), row(tree.left, 0), row(levels.counters, TOP)[0]
-    ordered = min(count, CHILDREN + 1)
-    for place in range(ordered):
+    candidates, level = row(tree.candidates, 0), row(levels.counters, TOP)[0]
+    ordered = _sort_candidates(levels, tree, count)
+    most = min(ordered - 1, CHILDREN + 1)  # the last alone is known to fail
+    if room < ordered and table.pair_disorder == 0:
+        most = _within_gains(table, goal, levels, tree, ordered, most, room)
+    least = min(int(intact), most)
+    while least < most:
+        child = (least + most) // 2
+        for w in range(tree.sets.shape[1]):
+            tried[w] = forced[w] | free[w]
+        for index in range(child):
+            tried[candidates[index] >> 6] ^= bit(candidates[index])
+        if suffices(table, goal, levels, tree, level, tried):
+            least = child + 1
+        else:
+            keep_failure(levels, tree, tried)
+            most = child
+    for child in range(least):
+        _push(levels, tree, candidates[child] if child < CHILDREN else NO_ATTRIBUTE)
+
+
+@compiled
+def _sort_candidates(levels: Levels, tree: Tree, count: int) -> int:
+    """Bring the best to the front, by disorder and then by attribute, as far as children go. Returns how many."""
+    candidates, left = row(tree.candidates, 0), row(tree.left, 0)
+    for place in range(min(count, CHILDREN + 2)):
         best = place
         for index in range(place + 1, count):
             if left[index] < left[best] or (left[index] == left[best] and candidates[index] < candidates[best]):
                 best = index
+        spend(levels, 2 * (count - place))
+        if left[best] == DROPPED:
+            return place
         left[place], left[best] = left[best], left[place]
         candidates[place], candidates[best] = candidates[best], candidates[place]
-    spend(levels, ordered * count)
-    before, diminishing = 0, room < count and (table.disorder == PAIRS or table.disorder == MIXED_PAIRS)
-    if diminishing:
-        before = weigh(
-            table, levels, level, 0, row(levels.lengths, level)[0], (row(levels.buffers, KEYS), 0, 0), NO_LIMIT
-        )
+    return min(count, CHILDREN + 2)
 
-    for child in range(ordered):
-        if left[child] == DROPPED or child + 1 == count or (child + 1 < ordered and left[child + 1] == DROPPED):
-            return
-        if diminishing:
-            least = before + row(levels.settled, level)[0]
-            for index in range(child, child + room):
-                least -= max(0, before - left[min(index, ordered - 1)])
-            if least > goal.allowed:
-                return
-        for w in range(tree.sets.shape[1]):
-            tried[w] = forced[w] | free[w]
-        if (child or not intact) and not suffices(table, goal, levels, tree, level, tried):
-            keep_failure(levels, tree, tried)
-            return
-        _push(levels, tree, candidates[child] if child < CHILDREN else NO_ATTRIBUTE)
+
+@compiled
+def _within_gains(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, ordered: int, most: int, room: int) -> int:
+    """How many children could tell enough pairs apart, if no two of their best candidates told the same pair apart."""
+    left, level = row(tree.left, 0), row(levels.counters, TOP)[0]
+    now = weigh(table, levels, level, 0, row(levels.lengths, level)[0], (row(levels.buffers, KEYS), 0, 0), NO_LIMIT)
+    for child in range(most):
+        least = now + row(levels.settled, level)[0]
+        for index in range(child, child + room):
+            least -= now - left[min(index, ordered - 1)]
+        if least > goal.allowed:
+            return child
+    return most
 
 
 @compiled

@@ -21,7 +21,8 @@ from satreduct.monotone.choice import Method
 Learning = Callable[[int], int | None]  # given some work, returns what it spent, or None if it can do no more
 
 RISING_SHARE = 3  # times the work of the search for a cheaper set
-WALK_SHARE = 8  # the walk gets this part of the others' work
+NARROW_GAP = 3  # attributes between the bounds
+WALK_SHARE = 4  # the walk gets this part of the others' work
 WALK_STEP_WORK = 2_000_000
 WALK_DROPS = 4  # attributes that a step takes out, at most
 LEADER_SHARE = 6  # times the work of the other
@@ -39,13 +40,14 @@ def minimise(method: Method, bounds: Bounds, learning: Learning, jobs: int) -> N
 class _Contest:
     def __init__(self, method: Method, bounds: Bounds, usable: int, jobs: int) -> None:
         self.judge, self.bounds, self.usable = method.judge, bounds, usable
+        self.work = self.improved_at = self.walk_owed = 0
         self.walker = self._offer(usable)
         self.forced = method.core | bounds.filters.include
         self.root = method.root(bounds.filters, method.core)
         self.engine = method.engine(bounds.filters, method.core, steady=True)
         self.jobs = 1 if self.engine.holds_gil else jobs
         self.rising, self.falling, self.rising_to = Sweep(self.root), Sweep(self.root), -1
-        self.random, self.walk_work = Random(0), 0
+        self.random = Random(0)
 
     def run(self, learning: Learning | None) -> None:
         bounds = self.bounds
@@ -56,23 +58,30 @@ class _Contest:
             lower = bounds.lower
             if learning and owed > 0:
                 spent = learning(owed)
-                learning, owed = (None, 0) if spent is None else (learning, owed - spent)
+                learning, work = (None, 0) if spent is None else (learning, spent)
+                owed -= work
                 learning_leads = learning_leads or bounds.lower > lower
             else:
                 work = self._search()
                 learning_leads = learning_leads and bounds.lower == lower
-                owed += work * LEADER_SHARE if learning_leads else work // LEADER_SHARE
-            searched = self.rising.work + self.falling.work
-            while not bounds.settled and self.walk_work * WALK_SHARE < searched * (
-                LEADER_SHARE if learning_leads else 1
-            ):
-                self._walk()
+                # It catches up only over a wide gap.
+                wide = not bounds.by_size or bounds.upper - bounds.lower > NARROW_GAP
+                owed += work * LEADER_SHARE if learning_leads else work // LEADER_SHARE ** (1 if wide else 2)
+            self.work += work
+            # A walk that has brought nothing for long seldom brings more.
+            self.walk_owed += work // (
+                WALK_SHARE if self.work < 4 * self.improved_at + tuned.linking_work else 4 * WALK_SHARE
+            )
+            while self.walk_owed > 0 and not bounds.settled:
+                self.walk_owed -= self._walk()
 
     def _offer(self, sufficient: int) -> int:
         """Shrink a set to a reduct, dearest first and the included attributes last."""
         costs, include = self.bounds.costs, self.bounds.filters.include
         order = sorted(sets.members(sufficient), key=lambda attribute: (include >> attribute & 1, -costs[attribute]))
         reduct = self.judge.shrink(sufficient, order)
+        if self.bounds.cost(reduct) < self.bounds.upper:
+            self.improved_at = self.work
         self.bounds.offer(reduct)
         return reduct
 
@@ -91,22 +100,22 @@ class _Contest:
             bounds.raise_to(bounds.upper if bounds.by_size and cost >= bounds.filters.max_size else cost + 1)
         return sweep.work - before
 
-    def _walk(self) -> None:
-        self.judge.clock.check()
+    def _walk(self) -> int:
+        """One step. Returns its work."""
+        judge, bounds = self.judge, self.bounds
+        judge.clock.check()
         members = list(sets.members(self.walker & ~self.forced))
         dropped = self.random.sample(members, min(len(members), self.random.randint(1, WALK_DROPS)))
-        kept = self.forced | self.walker & ~sets.mask_of(dropped)
-        cubes = cubes_of([(kept, self.usable & ~kept & ~sets.mask_of(dropped[:1]))], self.judge.words)
+        kept, barred = self.forced | self.walker & ~sets.mask_of(dropped), sets.mask_of(dropped[:1])
         # Now and then a dearer set is taken, to get away from one that nothing near improves.
-        leeway = self.bounds.cost(sets.mask_of(dropped[:1])) if self.random.random() < 0.05 else 0
-        engine = self.engine.asking(
-            self.bounds.tightly_within(max(self.bounds.cost(self.walker), self.bounds.upper) + leeway)
-        )
-        before, step = self.judge.work, engine.advance(cubes, 0, 1)
-        self.walk_work += step.work
+        cost = max(bounds.cost(self.walker), bounds.upper + bounds.cost(barred) * (self.random.random() < 0.05))
+        engine = self.engine.asking(bounds.tightly_within(cost))
+        step = engine.advance(cubes_of([(kept, self.usable & ~kept & ~barred)], judge.words), 0, 1)
+        work = step.work
         if len(step.rest) and not len(step.reducts):
-            step = engine.advance(step.rest, max(WALK_STEP_WORK, WALK_DROPS * step.work), 1)
-            self.walk_work += step.work
+            step = engine.advance(step.rest, max(WALK_STEP_WORK, WALK_DROPS * work), 1)
+            work += step.work
+        before = judge.work
         if len(step.reducts):
-            self.walker = self._offer(min(sets.to_masks(step.reducts), key=self.bounds.cost))
-        self.walk_work += self.judge.work - before + WALK_STEP_WORK // 10
+            self.walker = self._offer(min(sets.to_masks(step.reducts), key=bounds.cost))
+        return work + judge.work - before + WALK_STEP_WORK // 10
