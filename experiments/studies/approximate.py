@@ -1,4 +1,4 @@
-"""Approximate reducts: beside a plain search and PyroUCC, the hardest minima, tall tables, and solver against search."""
+"""Approximate reducts: beside a plain search and PyroUCC, hard minima, tall tables, and solver against search."""
 
 import csv
 from collections.abc import Callable
