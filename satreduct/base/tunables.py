@@ -209,6 +209,24 @@ class Tunables:
     least_orders: int = 4096  # orders; attributes that matter only together seldom meet, and until then their errors look small
     counting_smallest_seconds: float = 3.0  # seconds for finding and counting the smallest reducts
 
+    # Approximate reducts
+    group_sorting_work: int = 50  # work of that test for each row and word
+    lookup_work: int = 3000  # work a word, to see whether what is known settles a set
+    function_call_work: int = 500_000  # work of a user's function; dear, so that a slow one lets results through
+    spot_checks: int = 16  # attributes around which a user's function is tried for being monotone
+    judged_sets: int = 1 << 15  # clauses, and reducts, past which a judge's store starts again
+    verdict_words: int = 1 << 18  # words of one thread's table of verdicts
+    latest_words: int = 1 << 14  # words of its latest clauses, and of its latest reducts; a power of two
+    steady_share: int = 32  # a search for a minimum has this part of both, since it clears them for every call
+    pending_levels: int = 64  # levels of cubes in the kernel; a deeper search hands them back and goes on
+    partition_call_work: int = 60_000  # work to call that kernel
+    rising_share: int = 3  # times the work of the search for a cheaper set, to the search at the lower bound
+    narrow_gap: int = 3  # attributes between the bounds, within which learning seldom catches up
+    walk_share: int = 4  # the walk gets this part of the others' work, and that part again once it stops gaining
+    walk_step_work: int = 2_000_000  # work of one step's search, at least
+    walk_drops: int = 4  # attributes that a step takes out, at most
+    grace_seconds: float = 0.3  # seconds past the limit, for a task of tests to end so that a checkpoint can follow
+
     # Limits past which a job is refused, as docs/limits.md states them
     max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
     max_conflict_labels: int = 30_000  # kinds of rows, whose conflicts are a square matrix
@@ -226,6 +244,7 @@ class Tunables:
     max_spelled_names: int = 50_000_000  # names in the clauses or the matrix that `info` lists
     max_verified_decisions: int = 1 << 24  # possible decisions of all rows, where rows form no groups
     max_sample: int = 1_000_000  # reducts in a sample
+    max_possible_words: int = 1 << 26  # words of the rows' sets of possible decisions, under an epsilon
 
     def change(self, **changes: float) -> None:
         """Put a changed table in place of this one, for the whole process. An unknown name is a TypeError."""
