@@ -176,8 +176,8 @@ def _drawn(layout: Layout, request: Request, clock: Clock) -> list[_Pool]:
     pools = _pools(layout.aims)
     if any(aim.stronger is not None for aim in layout.aims):
         raise TimeLimitError("The time limit passed before there was a cover.")
-    finder = Finder(layout, request.engines, clock, request.jobs)
-    rules = finder.drawn(lambda aim: aim.rows * max(1, FALLBACK_DRAWS // aim.side.slices.rows), seed=0)
+    finder, rows = Finder(layout, request.engines, clock, request.jobs), layout.aims[0].side.slices.rows
+    rules = finder.drawn(np.ones(rows, np.bool_), max(1, FALLBACK_DRAWS // rows), seed=0)
     for pool, aim in zip(pools, layout.aims, strict=True):
         pool.waiting.append(rules[rules[:, CONCLUSION] == aim.goal.conclusion])
         pool.take_waiting(clock)

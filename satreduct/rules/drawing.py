@@ -1,11 +1,11 @@
 """Picks rows and seeds for `kernels.drawing`, which explains the method."""
 
-from math import isqrt
+from math import ceil, isqrt
 
 import numpy as np
 
 from satreduct import kernels
-from satreduct.base.sets import Family, Integers
+from satreduct.base.sets import Family, Flags, Integers
 from satreduct.base.tunables import tuned
 from satreduct.rules import records
 from satreduct.rules.layout import Aim
@@ -13,10 +13,11 @@ from satreduct.rules.slices import comparisons
 from satreduct.rules.tasks import Task
 
 
-def tasks(aim: Aim, draws: int, seed: int) -> list[Task]:
-    """So many draws from the conclusion's rows, none of which is drawn from twice more than another."""
-    random = np.random.default_rng([seed, aim.goal.conclusion])
-    bases = np.sort(np.resize(random.permutation(aim.rows), draws)).astype(np.int64) + aim.goal.first
+def tasks(aim: Aim, wanted: Flags, rate: float, seed: int) -> list[Task]:
+    """`rate` draws from each of the table's `wanted` rows that has the conclusion, as evenly as can be."""
+    random, rows = np.random.default_rng([seed, aim.goal.conclusion]), np.flatnonzero(wanted[aim.positions])
+    draws = ceil(rate * len(rows))
+    bases = np.sort(np.resize(random.permutation(rows), draws)).astype(np.int64) + aim.goal.first
     seeds = random.integers(0, 1 << 64, draws, np.uint64)
     step = max(tuned.least_task_draws, -(-draws // tuned.tasks_a_class))
     return [_rules(aim, bases[at : at + step], seeds[at : at + step]) for at in range(0, draws, step)]

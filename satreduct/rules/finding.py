@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from satreduct.base.clock import Clock
+from satreduct.base.sets import Flags
 from satreduct.base.tunables import tuned
 from satreduct.errors import LimitError, Option
 from satreduct.hitting.choice import Engines
@@ -51,10 +52,10 @@ class Finder:
             if len(self._keep(held, count)) == count or asked == self.min_support:
                 return self.best
 
-    def drawn(self, draws: Callable[[Aim], int], seed: int) -> Records:
-        """Distinct rules, strongest first, from so many draws for each conclusion."""
+    def drawn(self, wanted: Flags, rate: float, seed: int) -> Records:
+        """Distinct rules, strongest first, from `rate` draws for each of the table's `wanted` rows."""
         aims, tasks = self._searched(self.aims)
-        tasks += [task for aim in aims for task in drawing.tasks(aim, draws(aim), seed)]
+        tasks += [task for aim in aims for task in drawing.tasks(aim, wanted, rate, seed)]
         return records.strongest_first(records.joined([rules for rules, _ in run(tasks, len, self.clock, self.jobs)]))
 
     def _keep(self, batches: list[Records], count: int) -> Records:

@@ -31,16 +31,17 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     min_support : int, default=1
         The fewest training rows that must support a rule.
-    min_confidence : float, default=1.0
-        The share of the training rows it fits for which a rule must hold.
+    min_confidence : float, default=None
+        The share of the training rows it fits for which a rule must hold. By default it is 1, and is lowered by tenths
+        only for the training rows that no rule fits.
     max_size : int, default=None
         The most conditions of a rule.
-    draws : int or "all", default=20000
+    draws : int or "all", default=10000
         How many times a minimal rule is drawn at random, which bounds the work. With "all", every one votes.
     missing : {"value", "any", "drop"}, default="value"
         A missing cell is a value of its own, meets every condition, or leaves its row out of `fit`.
     discretize, max_categories, spellings, decimal, dates
-        How `X` is read and binned, as in `ReductSelector`.
+        How `X` is read and binned, as in `ReductSelector`. Here `max_categories` is 10.
     random_state : int, RandomState or None, default=0
         The seed of the draws.
     time_limit : float or None, default=None
@@ -66,7 +67,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "min_support": [Interval(Integral, 1, None, closed="left")],
-        "min_confidence": [Interval(Real, 0, 1, closed="right")],
+        "min_confidence": [Interval(Real, 0, 1, closed="right"), None],
         "max_size": [Interval(Integral, 0, None, closed="left"), None],
         "draws": [Interval(Integral, 1, None, closed="left"), StrOptions({"all"})],
         "random_state": ["random_state"],
@@ -77,7 +78,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self,
         *,
         min_support: int = 1,
-        min_confidence: float = voting.MIN_CONFIDENCE,
+        min_confidence: float | None = None,
         max_size: int | None = None,
         draws: voting.Draws = voting.DRAWS,
         missing: MissingRule = "value",
