@@ -157,9 +157,8 @@ class RuleQuestions(Core):
         `rules` is a file that we or another tool wrote, or some rules or lines of text.
 
         >>> problem = Problem.from_arrays([[0, 0], [0, 1], [1, 1]], ["n", "y", "y"], names=["a", "b"])
-        >>> print(problem.verify_rules(["(a = 1) & (b = 1) => (decision = y)", "IF a = 0 THEN decision = n"]))
-        line 1: IF a = 1 AND b = 1 THEN decision = y: redundant (support 1, confidence 1); a can go
-        line 2: IF a = 0 THEN decision = n: contradicted (support 1, confidence 0.5); row 2 meets the conditions and has y
+        >>> print(problem.verify_rules(["(a = 1) & (b = 1) => y", "IF a = 0 THEN decision = n"]).summary)
+        2 rules: 1 redundant, 1 contradicted
         """
         from satreduct.rules.question import least_confidence, table_for_rules
         from satreduct.verify.rules import audit

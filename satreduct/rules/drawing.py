@@ -1,16 +1,24 @@
 """Picks rows and seeds for `kernels.drawing`, which explains the method."""
 
+from collections.abc import Callable
+from functools import reduce
 from math import ceil, isqrt
+from operator import and_
 
 import numpy as np
 
 from satreduct import kernels
+from satreduct.base import sets
+from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags, Integers
 from satreduct.base.tunables import tuned
+from satreduct.kernels.rule_arguments import CONCLUSION, CONDITIONS, SUPPORT, Records
 from satreduct.rules import records
-from satreduct.rules.layout import Aim
-from satreduct.rules.slices import comparisons
+from satreduct.rules.layout import Aim, Layout
+from satreduct.rules.slices import comparisons, meeting
 from satreduct.rules.tasks import Task
+
+FAR_STRONGER = 2  # times the support
 
 
 def tasks(aim: Aim, wanted: Flags, rate: float, seed: int) -> list[Task]:
@@ -35,3 +43,31 @@ def _rules(aim: Aim, bases: Integers, seeds: Family) -> Task:
         out = records.blank(len(bases[some]), aim.goal.max_size)
         found = kernels.call("drawing.draw", slices, aim.goal, bases[some], seeds[some], tries, room, trial, out)
         yield records.trimmed(out[:found]), work * len(out)
+
+
+def without_weak(rules: Records, layout: Layout, clock: Clock) -> Records:
+    """Drop each rule whose rows all support far stronger ones. The rules come strongest first.
+
+    Among many attributes, rules that hold by chance are so many that they would outvote a true one.
+    """
+    kept = np.ones(len(rules), np.bool_)
+    for aim in layout.aims:
+        places = np.flatnonzero(rules[:, CONCLUSION] == aim.goal.conclusion)
+        rows_of, supports = _supporters(aim, rules[places]), rules[places, SUPPORT].tolist()
+        stronger = explained = 0
+        for at, support in enumerate(supports):
+            clock.check()
+            while FAR_STRONGER * support < supports[stronger]:
+                explained |= rows_of(stronger)
+                stronger += 1
+            kept[places[at]] = rows_of(at) | explained != explained
+    return rules[kept]
+
+
+def _supporters(aim: Aim, rules: Records) -> Callable[[int], int]:
+    """From a rule's place to the mask of the rows that support it."""
+    numbers = np.flatnonzero(np.bincount(rules[:, CONDITIONS:].ravel())[1:]) + 1
+    words = slice(aim.goal.first // 64, -(-aim.goal.last // 64))
+    passing = dict(zip(numbers.tolist(), sets.to_masks(meeting(aim.side.slices, numbers)[:, words]), strict=True))
+    conditions, [own] = rules[:, CONDITIONS:].tolist(), sets.to_masks(aim.supporters[:, words])
+    return lambda at: reduce(and_, map(passing.__getitem__, filter(None, conditions[at])), own)

@@ -18,6 +18,7 @@ from satreduct.hitting.choice import Engines
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.rule_arguments import CONDITIONS, MATCHED, SUPPORT, Records
 from satreduct.rules import records
+from satreduct.rules.drawing import without_weak
 from satreduct.rules.finding import Finder
 from satreduct.rules.layout import lay_out
 from satreduct.rules.listing import RuleSet
@@ -133,7 +134,10 @@ class Training:
             if confidence != self.confidences[0] and any(aim.needs_no_condition for aim in layout.aims):
                 break  # that would be the commonest class, which those rows get anyway
             finder = Finder(layout, Engines(), clock, self.jobs)
-            more = _held(finder) if self.draws == "all" else finder.drawn(unfitted, self.draws / table.rows, self.seed)
+            if self.draws == "all":
+                more = _held(finder)
+            else:
+                more = without_weak(finder.drawn(unfitted, self.draws / table.rows, self.seed), layout, clock)
             rules = records.strongest_first(records.joined([rules, more]))
             voter = Voter(
                 RuleSet(layout.vocabulary, rules, meaning.to_dict()), self.confidences, meaning.missing == "any"

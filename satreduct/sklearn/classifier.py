@@ -12,6 +12,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from satreduct.base.clock import Clock
+from satreduct.errors import InputError
 from satreduct.problem import Problem
 from satreduct.rules import voting
 from satreduct.rules.predictions import predict
@@ -101,8 +102,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._validate_params()
         self.__dict__.pop("rules_", None)  # a fit that fails must not leave the last rules with the new names
         with in_estimator_terms():
-            X, labels = checked(self, X, y), column_or_1d(y, warn=True) if np.ndim(y) != 1 else y
-            refuse_continuous(labels)
+            X, labels = checked(self, X, y), _labels(y)
             reading = {name: getattr(self, name) for name in ("missing", "discretize", "spellings", "decimal", "dates")}
             reading["max_categories"] = self.max_categories if self.discretize else None
             problem = Problem.from_arrays(X, labels, names=feature_names(self), **reading)
@@ -152,3 +152,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         with in_estimator_terms():
             return encoded(self._voter.columns, checked(self, X, reset=False), self._options, by_position=True)
+
+
+def _labels(y: Any) -> Any:
+    """A pandas series keeps its name, which the rules then use."""
+    labels = y if hasattr(y, "iloc") and y.ndim == 1 else column_or_1d(y, warn=True)
+    refuse_continuous(labels)
+    if labels.dtype.kind == "f" and np.isinf(labels).any():
+        raise InputError("y holds infinity, which is no class.")
+    return labels
