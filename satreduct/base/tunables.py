@@ -182,6 +182,7 @@ class Tunables:
     narrow_view_reducts: int = 2048  # reducts; integers of fewer bits are not worth narrowing
     dratify_work: int = 3_000_000  # steps of a proof times clauses; dratify takes about a second
     drat_trim_work: int = 1_000_000_000  # the same for drat-trim
+    pooled_pairs: int = 1 << 21  # pairs that one such search may hold
 
     # Rules
     rule_batch: int = 1 << 14  # rules to a batch
@@ -226,6 +227,7 @@ class Tunables:
     walk_step_work: int = 2_000_000  # work of one step's search, at least
     walk_drops: int = 4  # attributes that a step takes out, at most
     grace_seconds: float = 0.3  # seconds past the limit, for a task of tests to end so that a checkpoint can follow
+    group_test_work: int = 40_000  # work of NumPy's calls in one test of a set on groups
 
     # Limits past which a job is refused, as docs/limits.md states them
     max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
