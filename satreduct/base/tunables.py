@@ -157,9 +157,9 @@ class Tunables:
 
     # Estimates
     probe_step_work: int = 100_000  # work of search in a stratum; about as much again goes to Python
-    probing_work: int = 2_000_000_000  # work of all probes together
-    least_probes: int = 4  # probes, so that there is a variance to speak of
-    cheap_search_share: float = 1.0  # share of the probing work within which a search is simply finished
+    probing_work: int = 12_000_000_000  # work of all probes together, unless the estimate is precise sooner
+    least_probes: int = 12  # probes; the spread of fewer is no ground for an interval
+    cheap_search_share: float = 0.15  # share of the probing work within which a search is simply finished
     probe_bands: int = 64  # strata a level, by the number of candidates
     written_bytes_a_second: int = 10**9  # bytes a second, spelled and written to a fast disk
 
@@ -222,6 +222,7 @@ class Tunables:
     pending_levels: int = 64  # levels of cubes in the kernel; a deeper search hands them back and goes on
     partition_call_work: int = 60_000  # work to call that kernel
     rising_share: int = 3  # times the work of the search for a cheaper set, to the search at the lower bound
+    learning_leader_share: int = 6  # times the other's work, to learning or the search, whichever last raised the bound
     narrow_gap: int = 3  # attributes between the bounds, within which learning seldom catches up
     walk_share: int = 4  # the walk gets this part of the others' work, and that part again once it stops gaining
     walk_step_work: int = 2_000_000  # work of one step's search, at least

@@ -13,6 +13,7 @@ from satreduct.parallel.state import Remainder
 from satreduct.solve.achieved import Achieved
 from satreduct.solve.request import BASELINES, Request
 from satreduct.solve.subject import Subject
+from satreduct.table.meaning import Radius
 from satreduct.table.model import SetFamily
 from satreduct.table.oracle import Oracle
 
@@ -56,6 +57,10 @@ class Source(ABC):
 
 def source_for(subject: Subject, request: Request) -> Source:
     # Imported here, since each builds on this module and a run needs only one.
+    if isinstance(subject.meaning.relation, Radius) and not subject.meaning.epsilon:
+        from satreduct.solve.radius import RadiusSource
+
+        return RadiusSource(subject, request)
     if isinstance(subject.data, Oracle) or not has_clauses(subject.meaning):
         from satreduct.solve.monotone import MonotoneSource
 

@@ -79,7 +79,7 @@ def test_awkward_names_survive(run, tmp_path, monkeypatch, format):
     with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([[*names, "d"], ["x"] * 11 + ["n"], ["y"] * 11 + ["y"]])
     _, out, _ = run("enumerate", tmp_path / "t.csv", "--format", format)
-    (tmp_path / "list").write_text(out, encoding="utf-8")
+    (tmp_path / "list").write_text(out, encoding="utf-8", newline="")
     status, verdicts, _ = run("verify", tmp_path / "t.csv", "--candidates", tmp_path / "list", "--complete", "--json")
     assert (status, [result["attributes"] for result in json.loads(verdicts)["results"]]) == (0, [[n] for n in names])
     assert "\x1b" not in run("info", tmp_path / "t.csv", "--clauses", "--matrix")[1]

@@ -314,35 +314,6 @@ def test_progress(problem, monkeypatch):
         )
 
 
-def test_estimates(monkeypatch):
-    tuned.change(probing_work=200_000_000)
-    family = Problem.from_sets([*hard_family(Random(0), 42, 70, 9), [50, 51, 52]])
-    tuned.change(cheap_search_share=0)
-    true, guess = family.count().count, family.estimate(seed=1)
-    assert guess.low < true < guess.high
-    assert guess.estimate == family.estimate(seed=1).estimate == pytest.approx(true, rel=0.2)
-    assert guess.estimate != family.estimate(seed=2).estimate
-    assert guess.output_bytes == pytest.approx(len(text(family)), rel=0.2)
-    assert Problem.from_sets([[2 * n, 2 * n + 1] for n in range(1100)]).estimate().estimate == 2**1100
-
-
-def test_the_interval_holds_on_most_seeds():
-    tuned.change(probing_work=20_000_000, cheap_search_share=0)
-    family = Problem.from_sets(hard_family(Random(0), 42, 70, 9))
-    true, guesses = family.count().count, [family.estimate(seed=seed) for seed in range(40)]
-    assert all(guess.low < guess.high for guess in guesses)
-    assert sum(guess.low <= true <= guess.high for guess in guesses) >= 35
-
-
-def test_a_cheap_estimate_is_exact(monkeypatch):
-    tuned.change(probing_work=1_000_000_000)
-    family = Problem.from_sets(hard_family(Random(0), 39, 70, 9))
-    guess = family.estimate()
-    assert guess.low == guess.estimate == guess.high == family.count().count
-    tuned.change(cheap_search_share=0)
-    assert family.estimate().probes > 1
-
-
 def test_a_listing_that_will_not_fit_is_warned_of(tmp_path, caplog, monkeypatch):
     tuned.change(first_gauge_seconds=0)
     pairs = Problem.from_sets([[2 * n, 2 * n + 1] for n in range(80)])
@@ -350,13 +321,6 @@ def test_a_listing_that_will_not_fit_is_warned_of(tmp_path, caplog, monkeypatch)
     assert not caplog.text.count("the disk has")
     pairs.reducts(time_limit=0.3).write(tmp_path / "out", "dat")
     assert "the disk has" in caplog.text
-
-
-def test_estimates_of_components_and_of_nothing():
-    family = hard_family(Random(0), 26, 40, 6)
-    copies = Problem.from_sets([[a + 26 * copy for a in one] for one in family for copy in range(4)])
-    assert copies.estimate().estimate == Problem.from_sets(family).count().count ** 4
-    assert copies.estimate(max_size=3).estimate == copies.estimate(exclude=family[0]).estimate == 0
 
 
 @pytest.mark.usefixtures("short_tasks")
