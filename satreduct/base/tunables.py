@@ -183,6 +183,7 @@ class Tunables:
     dratify_work: int = 3_000_000  # steps of a proof times clauses; dratify takes about a second
     drat_trim_work: int = 1_000_000_000  # the same for drat-trim
     pooled_pairs: int = 1 << 21  # pairs that one such search may hold
+    pooled_rows: int = 30_000  # rows; from here on a search for neighbours is dear enough to serve several sets
 
     # Rules
     rule_batch: int = 1 << 14  # rules to a batch

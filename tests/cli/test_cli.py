@@ -38,7 +38,7 @@ def endless(table_file):
 def test_examples(run, name, count):
     status, out, err = run("enumerate", EXAMPLES / f"{name}.csv")
     assert (status, len(out.splitlines())) == (0, count)
-    assert all(part in err for part in ("criterion positive", "missing value", "header", ", complete; engine"))
+    assert all(part in err for part in ("criterion positive", "counts as a value", "header", ", complete; engine"))
 
 
 def test_examples_follow_from_their_rules():
@@ -262,11 +262,10 @@ def test_a_small_job_from_gzipped_standard_input_loads_nothing_heavy():
     assert not imported & {b"numba", b"llvmlite", b"pandas", b"networkx", b"rich"}
 
 
-@posix
 @pytest.mark.parametrize(
     "how", [["--engine", "search"], ["--engine", "sat"], ["--engine", "sat", "--solver", "cadical195"]]
 )
-@pytest.mark.parametrize("ending", ["interrupt", "closed pipe"])
+@pytest.mark.parametrize("ending", [pytest.param("interrupt", marks=posix), "closed pipe"])
 def test_ending_early(endless, how, ending):
     arguments = [*COMMAND, "enumerate", endless, "--sets", *how]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as child:

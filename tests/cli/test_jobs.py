@@ -94,7 +94,7 @@ def test_from_a_faulty_list_to_a_certificate(run, table_file, tmp_path):
     run("enumerate", table, "-o", theirs)
     assert "--check" in run("verify", table, "--candidates", theirs, "--certificate", proof)[2]
     assert run("verify", table, "--check", proof)[0] == 0
-    assert "other reading options" in run("verify", table, "--check", proof, "--ignore", "e")[2]
+    assert "attributes" in run("verify", table, "--check", proof, "--ignore", "e")[1]
 
 
 def test_missing_reducts_beyond_the_time_limit():
