@@ -231,6 +231,15 @@ class Tunables:
     grace_seconds: float = 0.3  # seconds past the limit, for a task of tests to end so that a checkpoint can follow
     group_test_work: int = 40_000  # work of NumPy's calls in one test of a set on groups
 
+    # The report
+    drawing_seconds: float = 2.0  # seconds of its time limit that are set aside for the plots and the page
+    glance_seconds: float = 3.0  # seconds for its trade-off, and for its rules; both give what they have by then
+    counted_optima: int = 1000  # optimal reducts that it lists to count them
+    scan_vector_rows: int = 10_000  # rows; with more, it leaves out the heuristic that compares all pairs
+    swap_sample: int = 2000  # reducts in which stand-ins are sought, at most
+    least_swap_sample: int = 100  # reducts, likewise at least
+    swap_work: int = 200_000_000  # words of clauses read for them, which decides between the two
+
     # Limits past which a job is refused, as docs/limits.md states them
     max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
     max_conflict_labels: int = 30_000  # kinds of rows, whose conflicts are a square matrix
