@@ -14,11 +14,9 @@ from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.setindex import SetIndex
 from satreduct.base.sets import Family, Flags
+from satreduct.base.tunables import tuned
 from satreduct.discern.refute import OverBudget
 from satreduct.monotone.quality import Test
-
-KEPT_SETS = 1 << 15  # verdicts, clauses and reducts, past which each store starts again
-LOOKUP_WORK = 3000
 
 
 class Judge:
@@ -36,14 +34,14 @@ class Judge:
     def suffices(self, mask: int, base: int = 0) -> bool:
         """`base` is a part of the set that the next tests are likely to share."""
         self.clock.check()
-        self.work += LOOKUP_WORK * self.words
+        self.work += tuned.lookup_work * self.words
         verdict = self._verdicts.get(mask)
         if verdict is None:
             if self.clauses.avoiding(mask) is not None:
                 return False
             if self.reducts.avoiding(~mask) is not None:
                 return True
-            if len(self._verdicts) * self.words > 8 * KEPT_SETS:
+            if len(self._verdicts) * self.words > 8 * tuned.judged_sets:
                 self._verdicts = {}
             verdict = self._verdicts[mask] = self._ask(mask, base)
         return verdict
@@ -60,7 +58,7 @@ class Judge:
     def shrink(self, sufficient: int, order: Sequence[int]) -> int:
         """The reduct that is left by dropping all that can go, in an order of the set's attributes."""
         reduct = sufficient ^ _most(order, lambda dropped, _: self.suffices(sufficient ^ dropped))
-        if len(self.reducts.masks) > KEPT_SETS:
+        if len(self.reducts.masks) > tuned.judged_sets:
             self.reducts = SetIndex()
         if self.reducts.avoiding(~reduct) is None:
             self.reducts.add(reduct)
@@ -70,7 +68,7 @@ class Judge:
         """The clause outside the set, once it has taken all that it can of some other attributes, in their order."""
         added = _most(order, lambda more, kept: not self.suffices(insufficient | more, insufficient | kept))
         clause = self.everything & ~insufficient & ~added
-        if len(self.clauses.masks) > KEPT_SETS:
+        if len(self.clauses.masks) > tuned.judged_sets:
             self.clauses = SetIndex()
         self.clauses.add(clause)
         return clause

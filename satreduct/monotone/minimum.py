@@ -20,13 +20,6 @@ from satreduct.monotone.choice import Method
 
 Learning = Callable[[int], int | None]  # given some work, returns what it spent, or None if it can do no more
 
-RISING_SHARE = 3  # times the work of the search for a cheaper set
-NARROW_GAP = 3  # attributes between the bounds
-WALK_SHARE = 4  # the walk gets this part of the others' work
-WALK_STEP_WORK = 2_000_000
-WALK_DROPS = 4  # attributes that a step takes out, at most
-LEADER_SHARE = 6  # times the work of the other
-
 
 def minimise(method: Method, bounds: Bounds, learning: Learning, jobs: int) -> None:
     """Work until the bounds are settled."""
@@ -65,12 +58,14 @@ class _Contest:
                 work = self._search()
                 learning_leads = learning_leads and bounds.lower == lower
                 # It catches up only over a wide gap.
-                wide = not bounds.by_size or bounds.upper - bounds.lower > NARROW_GAP
-                owed += work * LEADER_SHARE if learning_leads else work // LEADER_SHARE ** (1 if wide else 2)
+                wide = not bounds.by_size or bounds.upper - bounds.lower > tuned.narrow_gap
+                owed += (
+                    work * tuned.leader_share if learning_leads else work // tuned.leader_share ** (1 if wide else 2)
+                )
             self.work += work
             # A walk that has brought nothing for long seldom brings more.
             self.walk_owed += work // (
-                WALK_SHARE if self.work < 4 * self.improved_at + tuned.linking_work else 4 * WALK_SHARE
+                tuned.walk_share if self.work < 4 * self.improved_at + tuned.linking_work else 4 * tuned.walk_share
             )
             while self.walk_owed > 0 and not bounds.settled:
                 self.walk_owed -= self._walk()
@@ -90,7 +85,7 @@ class _Contest:
         if not bounds.lower <= self.rising_to < bounds.upper:
             self.rising.strands = [self.root]
             self.rising_to = bounds.lower + (0 if bounds.by_size else (bounds.upper - 1 - bounds.lower) // 3)
-        rises = self.rising_to == bounds.upper - 1 or self.rising.work < RISING_SHARE * self.falling.work
+        rises = self.rising_to == bounds.upper - 1 or self.rising.work < tuned.rising_share * self.falling.work
         sweep, cost = (self.rising, self.rising_to) if rises else (self.falling, bounds.upper - 1)
         before, engine = sweep.work, self.engine.asking(bounds.tightly_within(cost))
         for found in sorted(sweep.advance(engine, tuned.strand_work, self.judge.clock, self.jobs), key=bounds.cost):
@@ -105,7 +100,7 @@ class _Contest:
         judge, bounds = self.judge, self.bounds
         judge.clock.check()
         members = list(sets.members(self.walker & ~self.forced))
-        dropped = self.random.sample(members, min(len(members), self.random.randint(1, WALK_DROPS)))
+        dropped = self.random.sample(members, min(len(members), self.random.randint(1, tuned.walk_drops)))
         kept, barred = self.forced | self.walker & ~sets.mask_of(dropped), sets.mask_of(dropped[:1])
         # Now and then a dearer set is taken, to get away from one that nothing near improves.
         cost = max(bounds.cost(self.walker), bounds.upper + bounds.cost(barred) * (self.random.random() < 0.05))
@@ -113,9 +108,9 @@ class _Contest:
         step = engine.advance(cubes_of([(kept, self.usable & ~kept & ~barred)], judge.words), 0, 1)
         work = step.work
         if len(step.rest) and not len(step.reducts):
-            step = engine.advance(step.rest, max(WALK_STEP_WORK, WALK_DROPS * work), 1)
+            step = engine.advance(step.rest, max(tuned.walk_step_work, tuned.walk_drops * work), 1)
             work += step.work
         before = judge.work
         if len(step.reducts):
             self.walker = self._offer(min(sets.to_masks(step.reducts), key=bounds.cost))
-        return work + judge.work - before + WALK_STEP_WORK // 10
+        return work + judge.work - before + tuned.walk_step_work // 10

@@ -14,14 +14,11 @@ import numpy as np
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags, Integers
+from satreduct.base.tunables import tuned
 from satreduct.errors import LimitError
 from satreduct.kernels.disorder import Disorder, Int64s, PackedRows
 from satreduct.table.meaning import ROUNDING
 from satreduct.table.model import Table
-
-SORTING_WORK = 50  # a row and word
-TEST_WORK = 40_000  # of NumPy's calls in one test
-MAX_POSSIBLE_WORDS = 1 << 26
 
 
 class Test(Protocol):
@@ -65,7 +62,7 @@ class GroupQuality:
 
     @property
     def test_work(self) -> int:
-        return TEST_WORK + SORTING_WORK * self.rows.planes.size
+        return tuned.group_test_work + tuned.group_sorting_work * self.rows.planes.size
 
     def suffices(self, mask: int) -> bool:
         return self.disorder_of(mask) <= self.allowed
@@ -164,7 +161,7 @@ def _possible_decisions(planes: Int64s, decisions: Int64s) -> tuple[Int64s, Fami
     classes = np.empty(len(order), np.int64)
     classes[order] = np.cumsum(new_class) - 1
     count, words = int(new_class.sum()), sets.words_for(int(decisions.max()) + 1)
-    if count * words > MAX_POSSIBLE_WORDS:
+    if count * words > tuned.max_possible_words:
         raise LimitError("The decision has too many values to keep each row's possible ones; try another criterion.")
     possible = np.zeros((count, words), np.uint64)
     np.bitwise_or.at(possible, (classes, decisions >> 6), np.uint64(1) << (decisions & 63).astype(np.uint64))

@@ -29,12 +29,6 @@ from satreduct.kernels.disorder import (
 from satreduct.monotone.judge import Judge
 from satreduct.monotone.quality import GroupQuality
 
-PENDING_LEVELS = 64  # of cubes; a deeper search hands them back and goes on from there
-VERDICT_WORDS = 1 << 18
-LATEST_WORDS = 1 << 14  # of each kind; a power of two
-STEADY_SHARE = 32  # a steady search has this part of both, since it clears them for every call
-CALL_WORK = 60_000
-
 
 class PartitionSearch:
     holds_gil = False
@@ -98,7 +92,9 @@ class PartitionSearch:
         begun = kernels.call("partitions.explore", self._quality.rows, goal, cubes, budget, levels, tree)
         counters = levels.counters.tolist()
         rest = np.concatenate([tree.pending[: counters[PENDING]][::-1], cubes[begun:]])
-        return Step(tree.listed[: counters[LISTED]], tree.by_size.tolist(), rest, counters[WORK] + CALL_WORK)
+        return Step(
+            tree.listed[: counters[LISTED]], tree.by_size.tolist(), rest, counters[WORK] + tuned.partition_call_work
+        )
 
     def _levels(self) -> Levels:
         """Level 0 is one group of all the rows. Memory that the search never reaches is never touched."""
@@ -128,11 +124,11 @@ class PartitionSearch:
 
     def _tree(self) -> Tree:
         attributes, words = self._attributes + 1, self._words
-        share = STEADY_SHARE if self._steady else 1
-        verdicts = min(VERDICT_WORDS // share // (words + 1), 1 << min(attributes, 30)) + 1
-        ring = max(LANES, LATEST_WORDS // share >> (words - 1).bit_length())
+        share = tuned.steady_share if self._steady else 1
+        verdicts = min(tuned.verdict_words // share // (words + 1), 1 << min(attributes, 30)) + 1
+        ring = max(LANES, tuned.latest_words // share >> (words - 1).bit_length())
         return Tree(
-            pending=np.empty(((min(attributes, PENDING_LEVELS) + 1) * (CHILDREN + 1), 2, words), np.uint64),
+            pending=np.empty(((min(attributes, tuned.pending_levels) + 1) * (CHILDREN + 1), 2, words), np.uint64),
             sets=np.empty((disorder.SETS, words), np.uint64),
             candidates=np.empty(attributes, np.int64),
             left=np.empty(attributes, np.int64),

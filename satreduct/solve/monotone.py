@@ -7,6 +7,7 @@ from functools import cached_property
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family
+from satreduct.base.tunables import tuned
 from satreduct.discern.criteria import criterion_of, has_clauses
 from satreduct.discern.refute import OverBudget
 from satreduct.errors import InputError, Option
@@ -30,8 +31,6 @@ from satreduct.solve.tables import TableSource
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import Table
 from satreduct.table.oracle import Oracle
-
-GRACE_SECONDS = 0.3  # past the time limit, for a task to end by itself so that a checkpoint can follow it
 
 
 def quality_of(subject: Subject, clock: Clock, jobs: int = 1) -> Quality:
@@ -94,7 +93,7 @@ class MonotoneSource(Source):
 
     @cached_property
     def _lenient_clock(self) -> Clock:
-        return Clock(self.clock.seconds_left + GRACE_SECONDS, self.clock.progress)
+        return Clock(self.clock.seconds_left + tuned.grace_seconds, self.clock.progress)
 
     @cached_property
     def _method(self) -> Method:

@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from satreduct.base import names, sets
 from satreduct.base.clock import Clock
 from satreduct.base.setindex import SetIndex
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
-
-CALL_WORK = 500_000  # a guess on the dear side, so that a slow function still lets results through
-SPOT_CHECKS = 16  # attributes, and lengths of a run of them, that `spot_check` tries
 
 
 class Oracle:
@@ -37,7 +35,7 @@ class Oracle:
     def suffices(self, mask: int) -> bool:
         if self._fault:
             raise InputError(self._fault)
-        self.work += CALL_WORK
+        self.work += tuned.function_call_work
         if mask not in self._answers:
             self._answers[mask] = self._ask(mask)
             self._compare(mask)
@@ -48,7 +46,7 @@ class Oracle:
         count = len(self.names)
         for mask in 0, self._everything:
             self.suffices(mask)
-        for attribute in range(0, count, count // SPOT_CHECKS + 1):
+        for attribute in range(0, count, count // tuned.spot_checks + 1):
             for mask in 1 << attribute, (1 << attribute) - 1:
                 clock.check()
                 self.suffices(mask)
