@@ -17,6 +17,7 @@ from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import cubes_of
 from satreduct.hitting.minimum import Bounds, Sweep
 from satreduct.monotone.choice import Method
+from satreduct.monotone.plain import PlainSearch
 
 Learning = Callable[[int], int | None]  # given some work, returns what it spent, or None if it can do no more
 
@@ -38,6 +39,9 @@ class _Contest:
         self.forced = method.core | bounds.filters.include
         self.root = method.root(bounds.filters, method.core)
         self.engine = method.engine(bounds.filters, method.core, steady=True)
+        # The solver's own sweeps are learning by other means, and it is slow to start for a step of the walk.
+        self.solver_only = method.name == "sat"
+        self.walking = PlainSearch(self.judge, bounds.filters) if self.solver_only else self.engine
         self.jobs = 1 if self.engine.holds_gil else jobs
         self.rising, self.falling, self.rising_to = Sweep(self.root), Sweep(self.root), -1
         self.random = Random(0)
@@ -45,7 +49,7 @@ class _Contest:
     def run(self, learning: Learning | None) -> None:
         bounds = self.bounds
         bounds.raise_to(bounds.cost(self.forced) if len(self.root) else bounds.upper)
-        owed, learning_leads = -tuned.linking_work, False
+        owed, learning_leads = -tuned.trial_work, self.solver_only
         while not bounds.settled:
             self.judge.clock.report()
             lower = bounds.lower
@@ -56,19 +60,22 @@ class _Contest:
                 learning_leads = learning_leads or bounds.lower > lower
             else:
                 work = self._search()
-                learning_leads = learning_leads and bounds.lower == lower
-                # It catches up only over a wide gap.
-                wide = not bounds.by_size or bounds.upper - bounds.lower > tuned.narrow_gap
-                owed += (
-                    work * tuned.leader_share if learning_leads else work // tuned.leader_share ** (1 if wide else 2)
-                )
-            self.work += work
-            # A walk that has brought nothing for long seldom brings more.
-            self.walk_owed += work // (
-                tuned.walk_share if self.work < 4 * self.improved_at + tuned.linking_work else 4 * tuned.walk_share
-            )
-            while self.walk_owed > 0 and not bounds.settled:
-                self.walk_owed -= self._walk()
+                learning_leads = learning_leads and (self.solver_only or bounds.lower == lower)
+                owed += self._learning_share(work, learning_leads)
+            self._walk_along(work)
+
+    def _learning_share(self, work: int, leads: bool) -> int:
+        if leads:
+            return work * tuned.learning_leader_share
+        narrow = self.bounds.by_size and self.bounds.upper - self.bounds.lower <= tuned.narrow_gap
+        return work // tuned.learning_leader_share // (tuned.learning_leader_share if narrow else 1)
+
+    def _walk_along(self, work: int) -> None:
+        self.work += work
+        gaining = self.work < tuned.walk_share * self.improved_at + tuned.linking_work
+        self.walk_owed += work // tuned.walk_share // (1 if gaining else tuned.walk_share)
+        while self.walk_owed > 0 and not self.bounds.settled:
+            self.walk_owed -= self._walk()
 
     def _offer(self, sufficient: int) -> int:
         """Shrink a set to a reduct, dearest first and the included attributes last."""
@@ -104,7 +111,7 @@ class _Contest:
         kept, barred = self.forced | self.walker & ~sets.mask_of(dropped), sets.mask_of(dropped[:1])
         # Now and then a dearer set is taken, to get away from one that nothing near improves.
         cost = max(bounds.cost(self.walker), bounds.upper + bounds.cost(barred) * (self.random.random() < 0.05))
-        engine = self.engine.asking(bounds.tightly_within(cost))
+        engine = self.walking.asking(bounds.tightly_within(cost))
         step = engine.advance(cubes_of([(kept, self.usable & ~kept & ~barred)], judge.words), 0, 1)
         work = step.work
         if len(step.rest) and not len(step.reducts):

@@ -131,6 +131,7 @@ class MonotoneSource(Source):
         learner = Learner(test, sets.empty(judge.words), self.request.engines, self.clock)
 
         def learn(work: int) -> int | None:
+            self.clock.report()
             test.budget = work
             try:
                 learner.minimise(bounds, self.request.jobs)
