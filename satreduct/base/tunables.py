@@ -47,6 +47,8 @@ class Tunables:
     knapsack_attributes: int = 2048  # attributes in that search, whose stack grows with their square
     doubtful_set_work: int = 500_000  # work to settle, in fractions, a set that floats leave in doubt
     early_reducts: int = 1000  # reducts that learning lists while the pairs of a tall table are still to be scanned
+    screen_steps: int = 1 << 19  # steps of the scan, after which new clauses are worth absorbing for a better screen
+    patient_work: int = 2_000_000_000  # work of a scan, above which a listing starts with learned reducts
 
     # The pair scan and absorption
     small_scan_cells: int = 25_000_000  # cells; NumPy compares these in the time it takes to link a kernel
