@@ -98,6 +98,8 @@ class Tunables:
     frontier_least_work: int = 2_000_000  # work; a search that is likely to take less is not worth sparing
     peeled_attributes: int = 128  # allowed attributes of a cube of short clauses, above which it is split before an engine sees it
     sat_child_work: int = 150  # work to carry a clause into a child cube in Python
+    swept_clauses: int = 4  # open clauses of a level in half words whose subtree is always searched breadth first
+    swept_long_clauses: int = 120  # so many more if its shortest has all the candidates, and fewer in proportion
 
     # The sat engine
     sat_cube_reducts: int = 4000  # estimated reducts for one solver, which slows as blocking clauses pile up
