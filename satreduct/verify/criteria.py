@@ -75,17 +75,18 @@ class Criterion:
 
     def untold(self, attributes: int, clock: Clock) -> Iterator[RowPairs]:
         """The pairs that count and that `attributes` fail to tell apart, in batches that are never empty."""
-        return self._counted(attributes, self.neighbours.pairs(attributes, clock))
+        return self.counted(attributes, self.neighbours.pairs(attributes, clock))
 
     def first_untold(self, attributes: int, clock: Clock) -> RowPairs | None:
         """Some of the same pairs. This does not wade through the many that may be alike and not count."""
-        return next(self._counted(attributes, self._suspects(attributes, clock)), None)
+        return next(self.counted(attributes, self._suspects(attributes, clock)), None)
 
     def _suspects(self, attributes: int, clock: Clock) -> Iterator[RowPairs]:
         """Neighbours, among them a pair that counts if there is one."""
         return self.neighbours.that_others_tell(attributes, clock)
 
-    def _counted(self, attributes: int, neighbours: Iterator[RowPairs]) -> Iterator[RowPairs]:
+    def counted(self, attributes: int, neighbours: Iterator[RowPairs]) -> Iterator[RowPairs]:
+        """Of some pairs that are alike on the attributes, those that count."""
         for xs, ys in neighbours:
             counted = self.required(xs, ys)
             if self.relation.partitions:

@@ -1,9 +1,8 @@
 """Exact comparisons of numbers at the speed of floats: a float decides unless it is too close to call."""
 
 from bisect import bisect_right
-from decimal import ROUND_CEILING, Context, Decimal
+from decimal import ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Integers
 from satreduct.table.domain import Domain
+from satreduct.table.meaning import as_decimal
 from satreduct.verify.partitions import Indices, checked
 
 Floats = NDArray[np.float64]
 
-_WIDE = Context(prec=2000, rounding=ROUND_CEILING)  # digits; exact for the difference of any two floats
+_WIDE = Context(prec=2000, rounding=ROUND_FLOOR)  # digits; exact for the sum of any two floats
 
 
 def reach(domain: Domain, amount: Fraction, clock: Clock) -> tuple[Indices, Indices]:
@@ -27,15 +27,14 @@ def reach(domain: Domain, amount: Fraction, clock: Clock) -> tuple[Indices, Indi
         unsure = ~np.isfinite(ends + slack) | (amount > 2**1023)
         highest = np.where(unsure, codes, np.maximum(codes, np.searchsorted(floats, ends - slack, "left")))
         at_most = np.where(unsure, domain.count, np.searchsorted(floats, ends + slack, "right"))
-    for at in checked(np.flatnonzero(highest < at_most).tolist(), clock):
-        above = partial(_difference, domain, domain.number(at + 1))
-        highest[at] += bisect_right(range(highest[at] + 1, at_most[at] + 1), amount, key=above)
+    doubtful = np.flatnonzero(highest < at_most)
+    numbers, exact = domain.numbers, as_decimal(amount)
+    for at, low, high in checked(
+        zip(doubtful.tolist(), highest[doubtful].tolist(), at_most[doubtful].tolist(), strict=True), clock
+    ):
+        highest[at] = bisect_right(numbers, _WIDE.add(Decimal(numbers[at]), exact), low, high, key=Decimal)
     lowest = np.searchsorted(highest, codes) + 1
     return np.insert(lowest, 0, 0), np.insert(highest, 0, 0)
-
-
-def _difference(domain: Domain, own: Decimal, code: int) -> Decimal:
-    return _WIDE.subtract(domain.number(code), own)
 
 
 def scaled(domain: Domain, codes: Integers, extent: Fraction, clock: Clock) -> Floats:

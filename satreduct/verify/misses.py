@@ -26,6 +26,7 @@ from satreduct.table.oracle import Oracle
 from satreduct.verify.criteria import Criterion
 from satreduct.verify.partitions import Indices, RowPairs, checked
 from satreduct.verify.quality import Quality, Yardstick
+from satreduct.verify.searches import SharedSearches
 from satreduct.verify.witnesses import GivenSet, Miss, Rejection, RowPair, Shortfall, names_of
 
 
@@ -144,6 +145,7 @@ class PairMisses(Misses):
         small = len(self._rows) ** 2 // 2 * max(attributes, 32) <= tuned.held_matrix_cells
         if small and self._relation.gives_clauses and not self._relation.partitions:
             self._held = list(criterion.untold(0, clock))
+        self._searches = SharedSearches(criterion)
         self._factors = np.random.default_rng(0).integers(2**64, size=attributes, dtype=np.uint64)
 
     def find(self, masks: Sequence[int], clock: Clock) -> list[Miss | None]:
@@ -153,6 +155,8 @@ class PairMisses(Misses):
                 None if at is None else self._witnesses(xs[[at]], ys[[at]])[0]
                 for at in columns.first_missed(masks, clock)
             ]
+        if masks and not self._relation.partitions and len(self._rows) >= tuned.pooled_rows:
+            return list(map(self._shown_by, masks, self._searches.untold(masks, clock)))
         if not self._relation.partitions or len(self._rows) < 2:
             return [self._walk(mask, clock) for mask in masks]
         step = max(1, tuned.hashed_cells // max(len(self._rows), len(self._table.names) // 16))
@@ -184,7 +188,10 @@ class PairMisses(Misses):
 
     def _walk(self, mask: int, clock: Clock) -> RowPair | None:
         clock.check()
-        if (untold := self._criterion.first_untold(mask, clock)) is None:
+        return self._shown_by(mask, self._criterion.first_untold(mask, clock))
+
+    def _shown_by(self, mask: int, untold: RowPairs | None) -> RowPair | None:
+        if untold is None:
             return None
         xs, ys = (rows[:1] for rows in untold)
         if self._relation.gives_clauses:

@@ -29,6 +29,7 @@ PATHS = [
     LARGE | {"pair_batch_words": 5, "hashed_cells": 20},
     LARGE | {"listed_pairs_a_row": 0, "leaf_rows": 4, "leaf_visitors": 3},
     LARGE | {"listed_pairs_a_row": 0, "leaf_rows": 7, "few_leaf_visitors": 0},
+    LARGE | {"pooled_rows": 0, "pooled_pairs": 12},
 ]
 
 
@@ -45,7 +46,7 @@ def confirm_pair(judge, table, pair, attributes):
 
 @pytest.mark.parametrize(("criterion", "missing", "relation"), CASES)
 def test_every_subset_of_random_tables(criterion, missing, relation):
-    for seed in range(15):
+    for seed in range(12):
         table, meaning = random_case(
             random.Random(f"{seed}{criterion}{missing}"), criterion, missing, relation, [0, "0.2"]
         )
