@@ -62,7 +62,7 @@ class Tallies:
             blocks = self._blocks(common, clock)
             rows = np.flatnonzero(rivals(blocks, self._kinds))
             lead = partition(len(rows), [blocks[rows]]) << self._kind_bits | self._kinds[rows]
-        step = min(max(1, tuned.hashed_cells // max(1, len(lead))), tuned.tallied_sets)
+        step = min(max(1, tuned.hashed_cells // max(1, len(lead), len(self._codes) // 4)), tuned.tallied_sets)
         for at in checked(range(0, len(masks), step), clock):
             yield self._tallied(self._keys([mask ^ common for mask in masks[at : at + step]], rows, lead, clock))
 

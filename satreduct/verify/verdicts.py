@@ -28,6 +28,8 @@ from satreduct.verify.witnesses import Miss, Surplus, names_of
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_LONG_RUN = 64  # attributes; fewer are asked about one by one
+
 
 @dataclass(frozen=True)
 class Verdict(Tabular):
@@ -48,7 +50,7 @@ class Verdict(Tabular):
 
     def __str__(self) -> str:
         lines = [f"{braced(self.attributes)}: {self.verdict}"]
-        if self.quality:  # enough; the witness of an insufficient set gives it
+        if self.quality is not None and self.verdict != "insufficient":  # whose witness is its quality
             lines.append(self.quality.against_need())
         if isinstance(self.witness, dict):
             lines += [miss.need(name) for name, miss in self.witness.items()]
@@ -174,8 +176,8 @@ class Verifier:
 
     def core(self, clock: Clock) -> int:
         """The attributes that all the others together cannot replace."""
-        misses = self.missed([self.everything ^ 1 << attribute for attribute in members(self.everything)], clock)
-        return mask_of(attribute for attribute, miss in enumerate(misses) if miss)
+        [(_, attributes, needed)] = self._needs([self.everything], _Memory(len(self.data.names)), clock)
+        return mask_of(attribute for attribute, miss in zip(attributes, needed, strict=True) if miss)
 
     def verdict(self, mask: int, clock: Clock | None = None) -> Verdict:
         return self._judge([mask], _Memory(len(self.data.names)), clock or Clock())[0]
@@ -223,8 +225,8 @@ class Verifier:
         questions = [
             (mask ^ 1 << attributes[at], needed, at)
             for mask, attributes, needed in needs
-            for at, miss in enumerate(needed)
-            if miss is None
+            if not all(needed)
+            for at in self._in_doubt(mask, attributes, [at for at, miss in enumerate(needed) if not miss], clock)
         ]
         answers = self.missed([rest for rest, _, _ in questions], clock)
         reusable = self.misses(clock).reusable
@@ -234,6 +236,16 @@ class Verifier:
                 clock.check()
                 memory.add(miss)
         return needs
+
+    def _in_doubt(self, mask: int, attributes: list[int], places: list[int], clock: Clock) -> list[int]:
+        """The places, less long runs of them that the set can do without all at once."""
+        if len(places) <= _LONG_RUN:
+            return places
+        doubtful = []
+        for run in places[: len(places) // 2], places[len(places) // 2 :]:
+            if not self.suffices(mask ^ mask_of(attributes[at] for at in run), clock):
+                doubtful += self._in_doubt(mask, attributes, run, clock)
+        return doubtful
 
     def reducts_inside(self, removable: dict[int, list[int]], clock: Clock) -> dict[int, int]:
         """What is left of each sufficient set when its removable attributes go, last first, while they still can.

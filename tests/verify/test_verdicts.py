@@ -118,6 +118,7 @@ def test_word_boundaries():
     singles = verifier.verdicts(from_masks((1 << column for column in range(820)), words_for(820)), Clock())
     assert [verdict.attributes for verdict in singles if verdict.verdict == "reduct"] == [("a64",), ("a65",), ("a820",)]
     assert verifier.verdict(mask_of(range(820))).witness.reduct == ("a64",)
+    assert verifier.verdict(mask_of(range(64, 819))).witness.removable == table.names[65:819]
 
 
 def test_a_table_with_no_attributes_has_the_empty_reduct():
