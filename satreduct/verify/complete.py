@@ -83,7 +83,7 @@ def _unlisted(verifier: Verifier, reducts: list[int], evidence: Evidence | None,
         largest = [verifier.everything ^ lemma.mask for lemma in batch if lemma.transversal]
         for mask, miss in zip(largest, verifier.missed(largest, clock), strict=True):
             if miss is None:
-                return verifier.reducts_inside({mask: list(members(mask))}, clock)[mask]
+                return verifier.misses(clock).reducts_inside({mask: list(members(mask))}, clock)[mask]
             if evidence:
                 evidence.clauses.append(miss)
         if evidence:

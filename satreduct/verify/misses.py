@@ -19,7 +19,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Family, Flags, from_masks, members, to_masks, transposed, unpack, words_for
+from satreduct.base.sets import Family, Flags, from_masks, mask_of, members, to_masks, transposed, unpack, words_for
 from satreduct.base.tunables import tuned
 from satreduct.table.model import SetFamily
 from satreduct.table.oracle import Oracle
@@ -39,6 +39,22 @@ class Misses(ABC):
     @abstractmethod
     def find(self, masks: Sequence[int], clock: Clock) -> list[Miss | None]:
         """For each set, what shows that it is insufficient, or None if it suffices."""
+
+    def reducts_inside(self, removable: dict[int, list[int]], clock: Clock) -> dict[int, int]:
+        """What is left of each sufficient set when its removable attributes go, last first, while they still can.
+
+        A run of attributes is tried at once and halved if it cannot go, so thousands cost few questions.
+        """
+        left = {mask: mask for mask in removable}
+        runs = {mask: [attributes] for mask, attributes in removable.items()}
+        while trials := [(mask, stack.pop()) for mask, stack in runs.items() if stack]:
+            rests = [left[mask] & ~mask_of(run) for mask, run in trials]
+            for (mask, run), rest, miss in zip(trials, rests, self.find(rests, clock), strict=True):
+                if miss is None:
+                    left[mask] = rest
+                elif len(run) > 1:
+                    runs[mask] += [run[: len(run) // 2], run[len(run) // 2 :]]
+        return left
 
     def clause_of(self, numbers: Sequence[int]) -> RowPair | GivenSet | None:
         """The clause of the rows or the set with these numbers, if they give one."""
@@ -75,6 +91,19 @@ class _BitColumns:
             for mask in checked(masks, clock):
                 yield _lowest(self._all ^ self._hit(mask ^ done, hit))
 
+    def pruned(self, mask: int, removable: Sequence[int], clock: Clock) -> int:
+        """A set that hits all clauses, less each removable attribute that can still go, last first."""
+        hit_before = [self._hit(mask ^ mask_of(removable), 0)]
+        for attribute in checked(removable[:-1], clock):
+            hit_before.append(hit_before[-1] | self._columns[attribute])
+        hit_after = 0
+        for attribute in checked(reversed(removable), clock):
+            if hit_before.pop() | hit_after == self._all:
+                mask ^= 1 << attribute
+            else:
+                hit_after |= self._columns[attribute]
+        return mask
+
     def _hit(self, mask: int, hit: int) -> int:
         for attribute in members(mask):
             hit |= self._columns[attribute]
@@ -88,6 +117,9 @@ class FamilyMisses(Misses):
 
     def find(self, masks: Sequence[int], clock: Clock) -> list[Miss | None]:
         return [None if at is None else self.clause_of([at + 1]) for at in self._columns.first_missed(masks, clock)]
+
+    def reducts_inside(self, removable: dict[int, list[int]], clock: Clock) -> dict[int, int]:
+        return {mask: self._columns.pruned(mask, attributes, clock) for mask, attributes in removable.items()}
 
     def clause_of(self, numbers: Sequence[int]) -> GivenSet | None:
         if len(numbers) != 1 or not 1 <= numbers[0] <= len(self._family.sets):

@@ -8,6 +8,7 @@ tried before the table. That a set misses nothing is never taken from them, and 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from satreduct.base.clock import Clock
@@ -212,7 +213,7 @@ class Verifier:
                 needed = [miss and misses.explained(miss, mask, a) for a, miss in zip(attributes, needed, strict=True)]
             witness = {names[a]: miss for a, miss in zip(attributes, needed, strict=True) if miss}
             verdicts[mask] = Verdict(tuple(witness), "reduct", witness, mask, qualities[mask])
-        for mask, reduct in self.reducts_inside(removable, clock).items():
+        for mask, reduct in misses.reducts_inside(removable, clock).items():
             surplus = Surplus(self.names_of(mask_of(removable[mask])), self.names_of(reduct))
             verdicts[mask] = Verdict(self.names_of(mask), "redundant", surplus, mask, qualities[mask])
         return [verdicts[mask] for mask in masks]
@@ -239,26 +240,9 @@ class Verifier:
 
     def _in_doubt(self, mask: int, attributes: list[int], places: list[int], clock: Clock) -> list[int]:
         """The places, less long runs of them that the set can do without all at once."""
-        if len(places) <= _LONG_RUN:
-            return places
-        doubtful = []
-        for run in places[: len(places) // 2], places[len(places) // 2 :]:
-            if not self.suffices(mask ^ mask_of(attributes[at] for at in run), clock):
-                doubtful += self._in_doubt(mask, attributes, run, clock)
-        return doubtful
-
-    def reducts_inside(self, removable: dict[int, list[int]], clock: Clock) -> dict[int, int]:
-        """What is left of each sufficient set when its removable attributes go, last first, while they still can.
-
-        A run of attributes is tried at once and halved if it cannot go, so thousands cost few questions.
-        """
-        left = {mask: mask for mask in removable}
-        runs = {mask: [attributes] for mask, attributes in removable.items()}
-        while trials := [(mask, stack.pop()) for mask, stack in runs.items() if stack]:
-            rests = [left[mask] & ~mask_of(run) for mask, run in trials]
-            for (mask, run), rest, miss in zip(trials, rests, self.missed(rests, clock), strict=True):
-                if miss is None:
-                    left[mask] = rest
-                elif len(run) > 1:
-                    runs[mask] += [run[: len(run) // 2], run[len(run) // 2 :]]
-        return left
+        runs = [places]
+        while runs and len(runs[0]) > _LONG_RUN:
+            runs = [half for run in runs for half in (run[: len(run) // 2], run[len(run) // 2 :])]
+            rests = [mask ^ mask_of(attributes[at] for at in run) for run in checked(runs, clock)]
+            runs = list(compress(runs, self.missed(rests, clock)))
+        return [at for run in runs for at in run]
