@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from satreduct.problem import Problem, load
     from satreduct.verify.manifest import certificate_options
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "LimitError",

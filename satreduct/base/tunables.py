@@ -46,7 +46,6 @@ class Tunables:
     radius_sifting_work: int = 10_000_000_000  # work of going through all pairs for those that the search needs
     knapsack_attributes: int = 2048  # attributes in that search, whose stack grows with their square
     doubtful_set_work: int = 500_000  # work to settle, in fractions, a set that floats leave in doubt
-    early_reducts: int = 1000  # reducts that learning lists while the pairs of a tall table are still to be scanned
     screen_steps: int = 1 << 19  # steps of the scan, after which new clauses are worth absorbing for a better screen
     patient_work: int = 2_000_000_000  # work of a scan, above which a listing starts with learned reducts
     finest_grid: int = 10_000  # steps to a range, up to which floats settle even a pair that lies at the very radius
@@ -58,7 +57,7 @@ class Tunables:
     first_scan_pairs: int = 1 << 12  # pairs in a first slice, while the index still lets most through
     scan_slice_words: int = 1 << 23  # words that one slice may fill
     scan_slice_seconds: float = 0.05  # seconds a slice, so that Ctrl-C is answered
-    numpy_absorption_work: int = 20_000_000  # comparisons of words; about the cost of linking a kernel
+    numpy_absorption_work: int = 1_000_000  # comparisons of words; so many clauses send the search to a kernel anyway
     shortest_clauses: int = 32  # clauses tried before the index, since the shortest absorb most
     few_sets: int = 128  # sets; sizes with fewer are sifted together
     sifted_sets: int = 1 << 13  # sets in one call of the kernel

@@ -43,11 +43,8 @@ class Checkpoint:
             if record.pop("checksum") != _digest(record):
                 raise self._refusal("is damaged")
             if record["fingerprint"] != self.fingerprint:
-                raise self._refusal(
-                    "belongs to another table or question (if it took the row labels for an attribute, pass ",
-                    Option("use"),
-                    ")",
-                )
+                older = " (one from release 0.1.0 may need ", Option("use"), " or its old bins: see the changelog)"
+                raise self._refusal("belongs to another table or question", *older)
             return self._state(record)
         except FileNotFoundError:
             return None

@@ -1,7 +1,7 @@
 """A source is one request's way to the reducts. Listing, counting, estimating and minimising know nothing else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from satreduct.base.sets import Family
 from satreduct.discern.criteria import has_clauses
@@ -37,6 +37,10 @@ class Source(ABC):
     @abstractmethod
     def listing(self, filters: Filters, wanted: int | None = None) -> Plan:
         """`filters` are the request's or narrower. With `wanted`, the plan may hold only that many reducts."""
+
+    def early(self, filters: Filters) -> Iterator[tuple[Family, Filters | None]]:
+        """Reducts known long before a listing could start, each batch with the filters for all that is left."""
+        return iter(())
 
     @abstractmethod
     def components(self) -> tuple[Sequence[Solved | Plan], str]:

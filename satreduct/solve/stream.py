@@ -51,11 +51,22 @@ class Stream:
         self.count, self.status = self.saved.written if self.saved else 0, "unfinished"
         try:
             with closing(Hardware(request.jobs, request.scheduler)) as self._hardware:
-                exhausted = yield from self._size_by_size() if self.by_size else self._list(request.filters)
+                exhausted = yield from self._size_by_size() if self.by_size else self._early_and_rest()
             self.status = "complete" if exhausted else "limit"
             self.source.clock.report(self.count, 1.0, last=True)
         except TimeLimitError:
             self.status = "time limit"
+
+    def _early_and_rest(self) -> Batches:
+        """A limit has its own way to a few reducts, and a checkpoint cannot name the early ones."""
+        filters = self.source.request.filters
+        rest: Filters | None = filters
+        if self.limit is None and not self.checkpoint:
+            for batch, left in self.source.early(filters):
+                self.count, self.engine, rest = self.count + len(batch), "learning", left
+                if len(batch):
+                    yield self.render(batch) if self.render else batch
+        return rest is None or (yield from self._list(rest))
 
     def _size_by_size(self) -> Batches:
         filters = self.source.request.filters
