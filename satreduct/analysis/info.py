@@ -14,6 +14,7 @@ from satreduct.base.tunables import tuned
 from satreduct.discern.criteria import has_clauses
 from satreduct.errors import InputError, LimitError, Option
 from satreduct.hitting.simplify import twins_of
+from satreduct.solve.achieved import percent
 from satreduct.solve.source import Source
 from satreduct.solve.subject import Subject
 from satreduct.table.loaded import Loaded
@@ -77,6 +78,8 @@ class Info(Tabular):
                     yield from _under(title, self._matrix_lines(value))
                 case "core":
                     yield f"{title}: {names.braced(value)}"
+                case "quality":
+                    yield f"{title}: {value['words']}"
                 case "row_labels":
                     pass  # the matrix uses them
                 case _:
@@ -148,6 +151,8 @@ def describe(loaded: Loaded, source: Source, subset: int | None, *, clauses: boo
     else:
         assert isinstance(loaded.data, Table)
         facts = _warning(subject, clock, jobs) | facts | _of_table(subject, loaded.data, clock, jobs)
+    if measured := not isinstance(data, SetFamily) and _is_approximate(subject):
+        facts["quality"] = _quality(source, subject.everything)
     if classes:
         facts["classes"] = approximations.counted(subject, subject.everything, clock, jobs)
     if matrix:
@@ -157,6 +162,8 @@ def describe(loaded: Loaded, source: Source, subset: int | None, *, clauses: boo
         positive = region(subject, subset, clock, jobs)
         measures = {"positive_region": int(positive.sum()), "dependency": degree(positive)}
         facts["subset"] = {"attributes": list(subject.names_of(subset))} | measures
+        if measured:
+            facts["subset"]["quality"] = _quality(source, subset)
         if classes:
             facts["subset"]["classes"] = approximations.counted(subject, subset, clock, jobs)
     if clauses:
@@ -165,6 +172,18 @@ def describe(loaded: Loaded, source: Source, subset: int | None, *, clauses: boo
         facts["clauses"] = _spelled(sets.in_reading_order(family), data.names, clock)
         facts["twins"] = list(map(subject.names_of, twins_of(family)))
     return Info(facts)
+
+
+def _is_approximate(subject: Subject) -> bool:
+    return bool(subject.meaning.epsilon) or not subject.comparison.criterion.by_pairs
+
+
+def _quality(source: Source, attributes: int) -> dict[str, Any]:
+    achieved = source.achieved(attributes)
+    assert achieved
+    needed = float(1 - source.subject.meaning.epsilon) * achieved.full_share
+    words = f"{achieved.achieves.format(percent(achieved.share))}; a reduct needs {percent(needed)}"
+    return {"share": achieved.share, "needed": needed, "words": words}
 
 
 def _warning(subject: Subject, clock: Clock, jobs: int) -> dict[str, str]:

@@ -22,13 +22,13 @@ from numpy.typing import NDArray
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags, Integers
+from satreduct.base.tunables import tuned
 from satreduct.table.domain import MISSING, Domain
 from satreduct.table.meaning import Dominance, Meaning, Radius, Tolerance, as_decimal
 from satreduct.table.model import Table
 
 Floats = NDArray[np.floating[Any]]
 
-FINEST_GRID = 10_000
 SUMS = Context(prec=2000, rounding=ROUND_FLOOR)  # exact for any two numbers that floats can approach
 
 
@@ -155,11 +155,11 @@ class Distances(Relation):
         for domain, extent in zip(self.domains, self.stated.ranges, strict=True):
             if extent is None:
                 continue
-            if domain.count > FINEST_GRID or not (np.abs(domain.floats[1:]) < 1e15).all():
+            if domain.count > tuned.finest_grid or not (np.abs(domain.floats[1:]) < 1e15).all():
                 return None
             for code in range(2, domain.count + 1):
                 share = Fraction(SUMS.subtract(domain.number(code), domain.number(1))) / extent
-                if (steps := lcm(steps, share.denominator)) > FINEST_GRID:
+                if (steps := lcm(steps, share.denominator)) > tuned.finest_grid:
                     return None
         return steps
 

@@ -1,11 +1,11 @@
 """The minimal discernibility set from all pairs of rows, without ever holding the matrix.
 
 Each pair's clause is sifted through those kept so far. Survivors collect in a buffer that is absorbed into
-the kept ones whenever it has grown several times larger than they are.
+the kept ones whenever it has grown several times larger than they are, or has long been waiting.
 """
 
 from functools import partial
-from math import comb
+from math import comb, log10
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def scan_work(rows: Rows) -> int:
     bits = max(rows.radices, default=1).bit_length() * (3 if rows.relation.graded.any() else 1)
     pair_work = sets.words_for(attributes) * (8 + bits) / 6
     if attributes <= tuned.screened_attributes:
-        pair_work = pair_work * min(1.0, 4 * _passing(rows, Clock())) + (attributes + 32) / BLOCK
+        pair_work = pair_work * min(1.0, 4 * _passing(rows, Clock())) + (attributes + 80) / BLOCK
     return int(_pair_count(rows) * pair_work)
 
 
@@ -39,9 +39,14 @@ def absorption_work(rows: Rows, clock: Clock) -> int:
 
 
 def _passing(rows: Rows, clock: Clock) -> float:
-    """A guess at the share of all pairs that known clauses let pass, from that of a sample which absorption keeps."""
+    """A guess at the share of all pairs that known clauses let pass.
+
+    It starts from the share of a sample that absorption keeps. Unless that is nearly all, more pairs bring shorter
+    clauses, which let fewer pass.
+    """
     sample = rows.sample(1024)
-    return (len(minimal_sets(sample, clock)) / max(1, len(sample))) ** 2
+    kept = len(minimal_sets(sample, clock)) / max(1, len(sample))
+    return float(kept ** max(2.0, log10(_pair_count(rows) + 1) - 6))
 
 
 def scan(rows: Rows, known: Family, clock: Clock, jobs: int) -> Family:
@@ -72,13 +77,17 @@ class _Sieve:
 
     def take(self, layout: Layout, step: int) -> int:
         """Sift the pairs of some steps, from this one on. Returns the next."""
-        if sum(map(len, self._held)) > self._room:
+        held = sum(map(len, self._held))
+        if held > self._room:
             self._make_room()
+        elif held > len(self._held[0]) and self._steps > tuned.screen_steps + 64 * held:
+            self._start_again()  # a better screen repays it
         began, length = now(), -(-self._slice_pairs // BLOCK)
         end = min(step + 4 * self._jobs * length, int(layout.pairing.before[-1]))
         spans = [(first, min(first + length, end)) for first in range(step, end, length)]
         found = threads.apply(partial(self._survivors, layout), spans, self._jobs)
         self._held += found
+        self._steps += end - step
         # The result does not depend on where the slices fall, so they can follow the clock.
         quick = now() - began < 2 * tuned.scan_slice_seconds
         if quick and sum(part.size for part in found) < tuned.scan_buffer_words // 4:
@@ -110,6 +119,6 @@ class _Sieve:
         kept = self.absorbed()
         self._index, self._held = Index(kept, like=self._sample), [kept]
         self._screen = screen_of(kept, self._sample, self._attributes)
-        self._slice_pairs = tuned.first_scan_pairs
+        self._slice_pairs, self._steps = tuned.first_scan_pairs, 0
         buffer = min(4096 + 32 * len(kept), max(tuned.scan_buffer_words // self._words, len(kept)))
         self._room = len(kept) + buffer

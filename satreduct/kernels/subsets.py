@@ -45,6 +45,7 @@ from satreduct.kernels.lanes import (
 )
 
 COLUMNS_A_TEST = 8
+LEAST_SCREENING = 40  # clauses
 EVERY_LANE = Word((1 << LANES) - 1)
 
 
@@ -122,8 +123,12 @@ def _past_screen(screen: Screen, windows: Pointer, below: Family, passed: Pointe
         for at in range(starts[clause], starts[clause + 1]):
             holding = holding & load(told, LANES * members[at])
         absorbed = absorbed | holding
-        if clause & 3 == 3 and common(absorbed) == ALL:
-            return False
+        if clause & 3 == 3:
+            open_words = flagged(equal(absorbed, ALL)) ^ EVERY_LANE
+            if not open_words:
+                return False
+            if clause > LEAST_SCREENING and not open_words & open_words - ONE:
+                break  # the few rows left cost less than the other clauses would
     store(passed, 0, absorbed ^ ALL)
     return True
 

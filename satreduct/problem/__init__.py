@@ -13,6 +13,7 @@ from satreduct.problem.checks import Checks
 from satreduct.problem.core import with_known_options
 from satreduct.problem.facts import Facts
 from satreduct.problem.reducts import Reducts
+from satreduct.problem.report import Reporting
 from satreduct.problem.rules import RuleQuestions
 from satreduct.solve import account
 from satreduct.solve.subject import Subject
@@ -24,7 +25,7 @@ from satreduct.table.oracle import Oracle
 Columns = str | int | Sequence[str | int]
 
 
-class Problem(Reducts, Facts, Checks, RuleQuestions, Analyses):
+class Problem(Reporting, Reducts, Facts, Checks, RuleQuestions, Analyses):
     """Made by `load`, `from_arrays`, `from_sets` or `from_test`. No question changes the answer to a later one.
 
     >>> problem = Problem.from_sets([{"a", "b"}, {"b", "c"}])

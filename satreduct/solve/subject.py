@@ -9,6 +9,7 @@ from satreduct.base.sets import Family, Flags
 from satreduct.discern.absorb import minimal_sets
 from satreduct.discern.comparison import Comparison
 from satreduct.discern.rows import Rows
+from satreduct.discern.scan import scan
 from satreduct.solve.learning import learn_or_scan
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily, Table
@@ -50,11 +51,13 @@ class Subject:
             self._region = self.comparison.region(clock, jobs)
         return self._region
 
-    def clauses(self, clock: Clock, jobs: int) -> Family:
-        """The minimal discernibility set."""
+    def clauses(self, clock: Clock, jobs: int, learned: Family | None = None) -> Family:
+        """The minimal discernibility set. `learned` are some of its table's clauses, from learning that gave up."""
         if self._clauses is None:
             if isinstance(self.data, SetFamily):
                 self._clauses = minimal_sets(self.data.sets, clock, jobs)
+            elif learned is not None:
+                self._clauses = scan(self.rows(clock, jobs), learned, clock, jobs)
             else:
                 self._clauses = learn_or_scan(self.rows(clock, jobs), clock, jobs)
             self._clauses.flags.writeable = False

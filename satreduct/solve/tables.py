@@ -2,7 +2,7 @@
 
 A small table's pairs are simply compared. On a large one, a request for some of the reducts goes to learning first,
 with a budget of counted work set by what the pair scan and its absorption would cost. If that runs out, all the clauses
-are built after all.
+are built after all. A request for every reduct starts the same way if the scan would keep it waiting.
 """
 
 import math
@@ -21,7 +21,7 @@ from satreduct.discern.scan import absorption_work, scan_work
 from satreduct.errors import Option
 from satreduct.hitting import plan
 from satreduct.hitting.decompose import Solved
-from satreduct.hitting.engine import UNBOUNDED, Filters
+from satreduct.hitting.engine import UNBOUNDED, Filters, Quota
 from satreduct.hitting.minimum import Bounds
 from satreduct.hitting.plan import Plan
 from satreduct.hitting.simplify import Part
@@ -30,9 +30,37 @@ from satreduct.solve.learning import Learner, learner_of
 
 
 class TableSource(ClauseSource):
+    _latest: Learner | None = None
+
     def clauses(self) -> Family:
+        learner = self._latest
+        given_up = learner.clauses if learner and learner.test.budget < 0 else None
+        self.clock.enter("clauses")
         with _advising(" Leave some attributes out with ", Option("ignore"), "."):
-            return super().clauses()
+            self.subject.clauses(self.clock, self.request.jobs, given_up)
+        return super().clauses()
+
+    def early(self, filters: Filters) -> Iterator[tuple[Family, Filters | None]]:
+        """Every reduct within a few attributes, and then within one more at a time, for as long as learning pays."""
+        if self.request.engines.name != "auto" or _is_bounded(filters) or not self._learns:
+            return
+        if (scanning := scan_work(self._rows)) < tuned.patient_work:
+            return
+        learner, everything = self._new_learner(), self.subject.everything
+        learner.test.budget = tuned.first_reduct_work + scanning // 2
+        first = learner.reducts(Filters(exclude=filters.exclude), wanted=1)
+        if first is None or not len(first):
+            return
+        usable, covered = everything & ~filters.exclude, 0
+        seed = min(sets.to_masks(first), key=int.bit_count) | filters.include & usable
+        for added in seed, *(1 << attribute for attribute in sets.members(usable & ~seed)):
+            covered |= added
+            found = learner.reducts(replace(filters, exclude=everything & ~covered))
+            if found is None:
+                return
+            fresh = found if added == seed else found[sets.meets(found, added)]
+            rest = None if covered == usable else _reaching_outside(filters, covered, everything.bit_length())
+            yield sets.in_reading_order(fresh), rest
 
     def core(self) -> int:
         rows = self._rows
@@ -79,8 +107,7 @@ class TableSource(ClauseSource):
     def _learned(self) -> Family | None:
         """Every reduct of a bounded request, if learning finds them within its budget."""
         filters = self.request.filters
-        bounded = filters.downward != Filters(exclude=filters.exclude)
-        return self._learner.reducts(filters) if bounded and self._learns else None
+        return self._learner.reducts(filters) if _is_bounded(filters) and self._learns else None
 
     @property
     def _learning_engine(self) -> str:
@@ -95,7 +122,18 @@ class TableSource(ClauseSource):
         return tuned.linking_work + scan_work(self._rows) + absorption_work(self._rows, self.clock)
 
     def _new_learner(self) -> Learner:
-        return learner_of(self._rows, self.request.engines, self._scanning_work, self.clock, self.request.jobs)
+        self._latest = learner_of(self._rows, self.request.engines, self._scanning_work, self.clock, self.request.jobs)
+        return self._latest
+
+
+def _is_bounded(filters: Filters) -> bool:
+    return filters.downward != Filters(exclude=filters.exclude)
+
+
+def _reaching_outside(filters: Filters, covered: int, attributes: int) -> Filters:
+    """The filters, for the sets that have an attribute which is not covered."""
+    some_other = Quota(tuple((covered >> attribute & 1) - 1 for attribute in range(attributes)), -1)
+    return replace(filters, quotas=(*filters.quotas, some_other))
 
 
 @contextmanager

@@ -4,6 +4,8 @@ import copy
 import pickle
 from random import Random
 
+import asking
+import naive
 import numpy as np
 import pytest
 from naive.relations import CRITERIA, random_case
@@ -136,3 +138,44 @@ def test_the_scan_of_wide_windows(relation, attributes):
     tuned.change(small_scan_cells=0)
     assert len(expected) > 20
     assert np.array_equal(scan(rows, nothing, Clock(), 1), expected)
+
+
+@pytest.mark.parametrize("engine", ["auto", "search", "sat"])
+def test_every_question_under_a_radius(engine):
+    """Tasks are cut after every node, and with no grid a pair at the very radius is in doubt."""
+    tuned.change(task_work=1, finest_grid=0)
+    random = Random(engine)
+    for case in cases("radius", 12, attributes=6):
+        everything = frozenset(case.names)
+        clauses = naive.minimal(everything - one for one in case.subsets if one not in case.sufficient)
+        filters = asking.random_filters(random, clauses, case.names)
+        asking.check_every_question(case.from_arrays(), clauses, filters, engine=engine, jobs=1)
+
+
+def test_a_radius_lists_in_one_order_however_it_is_cut():
+    random = np.random.default_rng(0)
+    problem = Problem.from_arrays(random.integers(0, 11, (40, 14)), random.integers(0, 2, 40), radius=0.5)
+    whole = list(problem.reducts(jobs=1))
+    assert len(whole) > 200
+    tuned.change(task_work=2000, radius_sifting_work=0, finest_grid=0)
+    problem = Problem.from_arrays(problem._subject.data.codes.T, problem._subject.data.decisions, radius=0.5)
+    cut = list(problem.reducts(jobs=2))
+    assert cut == list(problem.reducts(jobs=1))
+    assert set(cut) == set(whole)
+    tuned.change(knapsack_attributes=0)
+    learned = problem.reducts()
+    assert sorted(learned) == sorted(whole)
+    assert learned.engine == "learning"
+
+
+@pytest.mark.parametrize("work", [5 * 10**6, 3 * 10**7, 10**12])
+@pytest.mark.parametrize("filters", [{}, {"include": "a3"}, {"exclude": "a1", "at_least": [(1, "a2,a4")]}])
+def test_early_reducts_and_the_rest_are_all(work, filters):
+    random = np.random.default_rng(0)
+    problem = Problem.from_arrays(random.integers(0, 4, (60, 12)), random.integers(0, 2, 60))
+    expected = sorted(problem.reducts(**filters))
+    tuned.change(small_scan_cells=0, patient_work=0, first_reduct_work=work)
+    source = problem._source(filters)
+    batches = list(source.early(source.request.filters))
+    assert (batches[-1][1] is None) == (work == 10**12)
+    assert sorted(problem.reducts(**filters)) == expected

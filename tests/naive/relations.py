@@ -121,8 +121,11 @@ class Case:
     @cached_property
     def sufficient(self):
         needed = (1 - Fraction(self.options.get("epsilon", 0))) * self.quality(self.names)
-        subsets = (subset for size in range(len(self.names) + 1) for subset in combinations(self.names, size))
-        return {frozenset(subset) for subset in subsets if self.quality(subset) >= needed}
+        return {subset for subset in self.subsets if self.quality(subset) >= needed}
+
+    @property
+    def subsets(self):
+        return [frozenset(subset) for size in range(len(self.names) + 1) for subset in combinations(self.names, size)]
 
     def reducts(self):
         return {one for one in self.sufficient if not any(one - {name} in self.sufficient for name in one)}
