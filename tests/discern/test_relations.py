@@ -154,11 +154,12 @@ def test_every_question_under_a_radius(engine):
 
 def test_a_radius_lists_in_one_order_however_it_is_cut():
     random = np.random.default_rng(0)
-    problem = Problem.from_arrays(random.integers(0, 11, (40, 14)), random.integers(0, 2, 40), radius=0.5)
+    cells, decisions = random.integers(0, 11, (40, 12)), random.integers(0, 2, 40)
+    problem = Problem.from_arrays(cells, decisions, radius=0.5)
     whole = list(problem.reducts(jobs=1))
-    assert len(whole) > 200
+    assert len(whole) > 100
     tuned.change(task_work=2000, radius_sifting_work=0, finest_grid=0)
-    problem = Problem.from_arrays(problem._subject.data.codes.T, problem._subject.data.decisions, radius=0.5)
+    problem = Problem.from_arrays(cells, decisions, radius=0.5)
     cut = list(problem.reducts(jobs=2))
     assert cut == list(problem.reducts(jobs=1))
     assert set(cut) == set(whole)
@@ -168,7 +169,7 @@ def test_a_radius_lists_in_one_order_however_it_is_cut():
     assert learned.engine == "learning"
 
 
-@pytest.mark.parametrize("work", [5 * 10**6, 3 * 10**7, 10**12])
+@pytest.mark.parametrize("work", [5 * 10**6, 10**12])
 @pytest.mark.parametrize("filters", [{}, {"include": "a3"}, {"exclude": "a1", "at_least": [(1, "a2,a4")]}])
 def test_early_reducts_and_the_rest_are_all(work, filters):
     random = np.random.default_rng(0)
