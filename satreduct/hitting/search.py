@@ -7,24 +7,30 @@ import numpy as np
 
 from satreduct import kernels
 from satreduct.base import sets
-from satreduct.base.sets import Family
+from satreduct.base.sets import Family, Integers
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes, Filters, Step
-from satreduct.kernels.arguments import (
-    LANES,
+from satreduct.kernels.arguments import LANES
+from satreduct.kernels.tree import (
     LISTED,
+    MOST_AT_ONCE,
     NARROW,
     OPENED,
     PADDING,
     PAIRING_CHOICES,
+    SIZE,
     SPLIT_CHILDREN,
+    SWEPT_NODES,
+    WANTED,
     WORK,
     Hypergraph,
     Results,
     Stack,
-    width,
 )
 
+SPARSE_BITS = 2  # members to a word, below which they are quicker to move one by one
+TURNED_CLAUSES = 2048  # clauses turned into planes at once, to stay in the cache
+MOST_LEVELS = 512  # a deeper search starts again from its cubes
 GOLDEN_RATIO = 0x9E3779B1  # in 32 bits
 
 
@@ -32,19 +38,18 @@ class Search:
     def __init__(self, clauses: Family, filters: Filters) -> None:
         self._clauses = clauses
         self._words = clauses.shape[1]
-        columns = sets.transposed(clauses, sets.union(clauses).bit_length())
-        degrees = sets.sizes(columns)
-        # Earlier children keep more candidates, and the commonest attributes make the best use of them.
-        labels = np.argsort(-degrees, kind="stable")[: np.count_nonzero(degrees)]
-        dense = sets.transposed(columns[labels], len(clauses))
-        # For the same reason a tie between branches goes to the clause with most of the commonest quarter.
-        rare = sets.sizes(sets.within(dense, -1 << len(labels) // 4))
+        self._labels, dense = _renumbered(clauses)
+        # A tie between branches goes to the clause with most of the commonest quarter.
+        sizes, rare = sets.sizes(dense), sets.sizes(sets.within(dense, -1 << len(self._labels) // 4))
         # Neighbours in a sorted list share attributes, and the kernel's intersections end sooner if they do not.
         scattered = np.arange(len(dense), dtype=np.uint32) * np.uint32(GOLDEN_RATIO) >> 12
-        dense = dense[np.argsort(sets.sizes(dense) << 40 | rare << 20 | scattered, kind="stable")]
-        padded = np.concatenate([dense, dense[-1:].repeat(LANES, axis=0)])  # a repeated clause changes no answer
-        self._planes, self._labels = np.ascontiguousarray(padded.T), labels
-        self._levels = min(len(labels), len(clauses)) + 3
+        order = np.argsort(sizes << 40 | rare << 20 | scattered, kind="stable")
+        self._planes = np.zeros((dense.shape[1], len(dense) + LANES), np.uint64)
+        for at in range(0, len(dense), TURNED_CLAUSES):
+            some = order[at : at + TURNED_CLAUSES]
+            self._planes[:, at : at + len(some)] = dense.take(some, axis=0).T
+        self._longest = int(sizes.max())
+        self._levels = min(len(self._labels), len(clauses), MOST_LEVELS) + 4
         self._ask(filters)
 
     def asking(self, filters: Filters) -> Self:
@@ -57,9 +62,11 @@ class Search:
     def _ask(self, filters: Filters) -> None:
         self._filters, self._local = filters, threading.local()
         self._graph = Hypergraph(
-            words=width(len(self._planes)),
+            words=len(self._planes),
+            first_label=64 * len(self._planes),
+            attributes=len(self._labels),
             clauses=self._planes,
-            labels=self._labels,
+            longest=self._longest,
             max_size=filters.max_size,
             minimal=int(not filters.tight),
             weights=np.array([limit.weights for limit in filters.quotas] or [()], np.int64),
@@ -70,32 +77,61 @@ class Search:
         return Search, (self._clauses, self._filters)
 
     def advance(self, cubes: Cubes, budget: int, rows: int) -> Step:
-        attributes, deepest = len(self._labels), max(0, min(self._levels, self._filters.max_size))
+        deepest = max(0, min(self._levels, self._filters.max_size))
         results = Results(
             by_size=np.zeros(64 * self._words + 2, np.int64),
-            listed=np.empty((rows and rows + attributes, self._words), np.uint64),
-            cubes=np.empty((deepest * (SPLIT_CHILDREN + 1), 2, self._words), np.uint64),
-            totals=np.zeros(3, np.int64),
+            listed=np.empty((rows and rows + self._longest + MOST_AT_ONCE, self._words), np.uint64),
+            cubes=np.empty((deepest * min(self._longest, SPLIT_CHILDREN + NARROW), 2, self._words), np.uint64),
+            totals=np.zeros(WANTED + 1, np.int64),
         )
-        begun = kernels.call("search.explore", self._graph, np.ascontiguousarray(cubes), budget, self._stack(), results)
+        if not hasattr(self._local, "stack"):
+            self._local.stack = self._stack()
+        cubes = np.ascontiguousarray(cubes)
+        begun = kernels.call("search.explore", self._graph, cubes, budget, self._local.stack, results)
         totals = results.totals.tolist()
+        if totals[WANTED]:
+            self._local.stack = self._stack(totals[WANTED] * 5 // 4)
         rest = np.concatenate([results.cubes[: totals[OPENED]], cubes[begun:]])
         return Step(results.listed[: totals[LISTED]], results.by_size.tolist(), rest, totals[WORK])
 
-    def _stack(self) -> Stack:
-        if not hasattr(self._local, "stack"):
-            words, clauses = self._graph.clauses.shape
-            level = clauses + 4 * PADDING * self._levels
-            positions = max(4 * level, min(level * self._levels, tuned.stack_words // words))
-            self._local.stack = Stack(
-                planes=np.empty((words, positions), np.uint64),
-                narrow_planes=np.empty((1, positions), np.uint32),
-                narrow_labels=np.zeros(NARROW, np.int64),
-                rows=np.zeros((PAIRING_CHOICES + 1, words + -words % LANES), np.uint64),
-                starts=np.empty(self._levels + 1, np.int64),
-                chosen=np.empty((self._levels, self._words), np.uint64),
-                branch=np.empty((self._levels, words), np.uint64),
-                free=np.empty((self._levels, words), np.uint64),
-                slack=np.empty((self._levels, len(self._graph.capacities)), np.int64),
-            )
-        return self._local.stack
+    def _stack(self, least_places: int = 0) -> Stack:
+        (words, clauses), levels = self._planes.shape, self._levels
+        ample = min((clauses + 4 * PADDING * levels) * levels, tuned.stack_words // words)
+        places = max(least_places, 3 * clauses + 16 * PADDING, ample) | 255  # planes must not share cache sets
+        labels = np.empty(128 * words, np.int64)
+        labels[64 * words :][: len(self._labels)] = self._labels
+        return Stack(
+            planes=np.empty((words + 1, places), np.uint64),
+            halves=np.empty((1, places), np.uint32),
+            labels=labels,
+            rows=np.empty((PAIRING_CHOICES + 1, words + -words % LANES), np.uint64),
+            levels=np.empty((levels, SIZE + 1), np.int64),
+            queue=np.empty((4, SWEPT_NODES + (NARROW + 2) * LANES), np.uint32),
+            chosen=np.empty((levels, self._words), np.uint64),
+            branch=np.empty((levels, words), np.uint64),
+            free=np.empty((levels, words), np.uint64),
+            taken=np.empty((levels, words), np.uint64),
+            slack=np.empty((levels, len(self._graph.capacities)), np.int64),
+        )
+
+
+def _renumbered(clauses: Family) -> tuple[Integers, Family]:
+    """The attributes that occur, commonest first, and the clauses in those numbers.
+
+    Earlier children keep more candidates, and the commonest attributes make the best use of them.
+    """
+    if np.bitwise_count(clauses).sum() > SPARSE_BITS * clauses.size:
+        columns = sets.transposed(clauses, sets.union(clauses).bit_length())
+        labels = _commonest_first(sets.sizes(columns))
+        return labels, sets.transposed(columns[labels], len(clauses))
+    rows, attributes = sets.entries(clauses)
+    labels = _commonest_first(np.bincount(attributes))
+    numbers = np.zeros(64 * clauses.shape[1], np.int64)
+    numbers[labels] = np.arange(len(labels))
+    dense, members = np.zeros((len(clauses), sets.words_for(len(labels))), np.uint64), numbers[attributes]
+    np.add.at(dense.ravel(), rows * dense.shape[1] + (members >> 6), np.uint64(1) << (members & 63).astype(np.uint64))
+    return labels, dense
+
+
+def _commonest_first(degrees: Integers) -> Integers:
+    return np.argsort(-degrees, kind="stable")[: np.count_nonzero(degrees)]

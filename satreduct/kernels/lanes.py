@@ -15,10 +15,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from satreduct.kernels.arguments import LANES
-from satreduct.kernels.linker import processor
+from satreduct.kernels.processors import processor
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Pointer = Any
+Lanes = Any
 Word = np.uint64
 
 NONE, ONE, ALL = Word(0), Word(1), ~Word(0)
@@ -39,11 +40,11 @@ def _vector_of(word: Any) -> Any:
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
-    """`LANES` words, or twice as many half words. A word to the right of an operator fills every lane."""
+    """Some words, or twice as many half words. A word to the right of an operator fills every lane."""
 
-    def __init__(self, bits: int) -> None:
-        super().__init__(f"lanes{bits}")
-        self.vector = _vector_of(ir.IntType(bits))
+    def __init__(self, bits: int, words: int = LANES) -> None:
+        super().__init__(f"lanes{bits}x{words}")
+        self.vector = ir.VectorType(ir.IntType(bits), 64 * words // bits)
 
 
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
@@ -97,6 +98,9 @@ _operator(operator.and_, "and_")
 _operator(operator.or_, "or_")
 _operator(operator.xor, "xor")
 _operator(operator.lshift, "shl")
+_operator(operator.rshift, "lshr")
+_operator(operator.add, "add")
+_operator(operator.sub, "sub")
 
 
 @_instruction(_Lanes(64), types.uint64)
@@ -121,7 +125,7 @@ def store(builder: Any, words: Any, at: Any, lanes: Any) -> Any:
     return builder.add(at, lanes_of(builder, words))
 
 
-@_instruction(lambda lanes: lanes, _Lanes, types.uint64)
+@_instruction(lambda lanes: lanes, _Lanes, types.Type)
 def equal(builder: Any, lanes: Any, word: Any) -> Any:
     """All ones in the lanes that are equal, zero in the others."""
     return builder.sext(builder.icmp_unsigned("==", lanes, _as(builder, word, lanes.type)), lanes.type)
@@ -134,18 +138,79 @@ def first_lanes(builder: Any, lanes: Any, count: Any) -> Any:
     return builder.select(kept, lanes, lanes.type(None))
 
 
-@_instruction(_Lanes(32), types.CPointer, types.int64, types.int64)
-def load_halves(builder: Any, words: Any, at: Any, lowest_bit: Any) -> Any:
-    """A half word from each of twice `LANES` words, taken from that bit up."""
-    whole = ir.VectorType(_WORD, 2 * LANES)
-    lanes = builder.load(_address(builder, words, at, whole), align=8)
-    return builder.trunc(builder.lshr(lanes, _as(builder, lowest_bit, whole)), _vector_of(_INDEX))
+@_instruction(_Lanes(32), types.CPointer, types.int64)
+def load_halves(builder: Any, words: Any, at: Any) -> Any:
+    """The low half of each of twice `LANES` words."""
+    whole = builder.load(_address(builder, words, at, ir.VectorType(_WORD, 2 * LANES)), align=8)
+    return builder.trunc(whole, _vector_of(_INDEX))
 
 
-@_instruction(types.uint64, _Lanes)
-def common(builder: Any, lanes: Any) -> Any:
+@_instruction(lambda lanes: lanes, _Lanes, types.uint64)
+def squeeze(builder: Any, lanes: Any, mask: Any) -> Any:
+    """In each lane, the bits at the places of `mask`, moved down next to each other.
+
+    Each bit must move by the number of gaps below it, and a round moves those for which one binary digit of that number
+    is set. What depends on the mask alone is worked out once for a loop. BMI2's `pext` is very slow before Zen 3.
+    """
     word = lanes.type.element
-    return builder.zext(_call(builder, f"llvm.vector.reduce.and.v{lanes.type.count}{word}", word, lanes), _WORD)
+    steps = [word(1 << power) for power in range(word.width.bit_length() - 1)]
+    mask = builder.trunc(mask, word)
+    gaps, lanes = builder.shl(builder.not_(mask), word(1)), builder.and_(lanes, _as(builder, mask, lanes.type))
+    for step in steps:
+        odd = gaps  # the places with an odd number of gaps at or below them
+        for reach in steps:
+            odd = builder.xor(odd, builder.shl(odd, reach))
+        movers = builder.and_(odd, mask)
+        mask = builder.or_(builder.xor(mask, movers), builder.lshr(movers, step))
+        gaps = builder.and_(gaps, builder.not_(odd))
+        moving = builder.and_(lanes, _as(builder, movers, lanes.type))
+        lanes = builder.or_(builder.xor(lanes, moving), builder.lshr(moving, _as(builder, step, lanes.type)))
+    return lanes
+
+
+@_instruction(_Lanes(32, LANES // 2), types.CPointer, types.int64)
+def load_short(builder: Any, halves: Any, at: Any) -> Any:
+    """A shorter vector, of `LANES` half words."""
+    return builder.load(_address(builder, halves, at, ir.VectorType(_INDEX, LANES)), align=4)
+
+
+@_instruction(_Lanes(32, LANES // 2), types.CPointer, types.int64)
+def load_spread(builder: Any, halves: Any, at: Any) -> Any:
+    """One half word in each lane of a shorter vector. As a float it goes there from memory in one instruction."""
+    half = builder.load(builder.bitcast(builder.gep(halves, [at]), ir.FloatType().as_pointer()))
+    first = builder.insert_element(ir.VectorType(half.type, LANES)(None), half, _INDEX(0))
+    zeros = ir.VectorType(_INDEX, LANES)(None)
+    return builder.bitcast(builder.shuffle_vector(first, first, zeros), zeros.type)
+
+
+@_instruction(lambda lanes: lanes, _Lanes, _Lanes)
+def smaller(builder: Any, lanes: Any, others: Any) -> Any:
+    return builder.select(builder.icmp_unsigned("<", lanes, others), lanes, others)
+
+
+@_instruction(lambda lanes: lanes, _Lanes, types.int64)
+def add_places(builder: Any, lanes: Any, first: Any) -> Any:
+    """Each lane plus its number, counted from `first`."""
+    return builder.add(builder.add(lanes, lanes.type(list(range(lanes.type.count)))), _as(builder, first, lanes.type))
+
+
+@_instruction(lambda lanes: lanes, _Lanes)
+def popcounts(builder: Any, lanes: Any) -> Any:
+    return _call(builder, f"llvm.ctpop.v{lanes.type.count}{lanes.type.element}", lanes.type, lanes)
+
+
+def _reduction(operation: str, result: Any) -> Callable[..., Any]:
+    @_instruction(result, _Lanes)
+    def over_lanes(builder: Any, lanes: Any) -> Any:
+        word = lanes.type.element
+        name = f"llvm.vector.reduce.{operation}.v{lanes.type.count}{word}"
+        return builder.zext(_call(builder, name, word, lanes), _WORD)
+
+    return over_lanes
+
+
+common, either = _reduction("and", types.uint64), _reduction("or", types.uint64)
+least, total = _reduction("umin", types.int64), _reduction("add", types.int64)
 
 
 @_instruction(types.uint64, _Lanes)
@@ -164,7 +229,7 @@ def store_where(builder: Any, words: Any, at: Any, lanes: Any, flags: Any) -> An
         packed = _call(
             builder, f"llvm.experimental.vector.compress.v{vector.count}{word}", vector, lanes, signs, vector(None)
         )
-        builder.store(packed, _address(builder, words, at), align=4)
+        builder.store(packed, _address(builder, words, at, vector), align=4)
         return builder.add(at, builder.ctpop(flagged(builder, flags)))
     # AVX2 can permute the eight half words of a register, in an order looked up by the flags.
     halves, together = ir.VectorType(_INDEX, 8), 256 // word.width

@@ -1,6 +1,6 @@
 """How size, cost and group limits prune the search. A limit with negative weights sets a floor."""
 
-from satreduct.kernels.arguments import LANES, PAIRING_CHOICES, WORK, Hypergraph, Results, Stack
+from satreduct.kernels.arguments import LANES
 from satreduct.kernels.lanes import (
     ALL,
     NONE,
@@ -17,27 +17,39 @@ from satreduct.kernels.lanes import (
     spread,
     store,
 )
-from satreduct.kernels.lists import cardinality, meet
+from satreduct.kernels.lists import cardinality, end_of, label_of, meet
+from satreduct.kernels.tree import PAIRING_CHOICES, START, WORK, Hypergraph, Results, Stack
 
 PACKING_CHOICES = 512
 
 
 @compiled
-def _weight(graph: Hypergraph, limit: int, attribute: int) -> int:
-    return row(graph.weights, limit)[row(graph.labels, attribute)[0]]
+def _weight(graph: Hypergraph, stack: Stack, limit: int, attribute: int) -> int:
+    return row(graph.weights, limit)[label_of(graph, stack, attribute)]
 
 
 @compiled
-def afford(graph: Hypergraph, stack: Stack, depth: int, attribute: int) -> bool:
-    """Charge the child for `attribute` and strike out the candidates it cannot pay for. Can it meet every limit?"""
+def _weigh(graph: Hypergraph, stack: Stack, limit: int, w: int, attributes: Word) -> int:
+    total = 0
+    while attributes:
+        total += _weight(graph, stack, limit, 64 * w + lowest(attributes))
+        attributes &= attributes - ONE
+    return total
+
+
+@compiled
+def afford(graph: Hypergraph, stack: Stack, depth: int) -> bool:
+    """Charge a child for what it takes and strike out the candidates it cannot pay for. Can it meet every limit?"""
     candidates = row(stack.free, depth + 1)
     for limit in range(len(graph.capacities)):
-        slack = row(stack.slack, depth)[limit] - (_weight(graph, limit, attribute) if attribute >= 0 else 0)
+        slack = row(stack.slack, depth)[limit]
+        for w in range(graph.words):
+            slack -= _weigh(graph, stack, limit, w, row(stack.taken, depth)[w])
         row(stack.slack, depth + 1)[limit] = slack
         for w in range(graph.words):
             left = candidates[w]
             while left:
-                weight = _weight(graph, limit, 64 * w + lowest(left))
+                weight = _weight(graph, stack, limit, 64 * w + lowest(left))
                 if weight < 0:
                     slack -= weight
                 elif weight > max(slack, 0):
@@ -49,23 +61,20 @@ def afford(graph: Hypergraph, stack: Stack, depth: int, attribute: int) -> bool:
 
 
 @compiled
-def within_limits(graph: Hypergraph, stack: Stack, depth: int, finishers: Pointer) -> None:
-    """Strike out the finishers that leave a limit unmet."""
-    for w in range(graph.words):
-        left = finishers[w]
-        while left:
-            for limit in range(len(graph.capacities)):
-                if _weight(graph, limit, 64 * w + lowest(left)) > row(stack.slack, depth)[limit]:
-                    finishers[w] &= ~bit(lowest(left))
-            left &= left - ONE
+def is_within_limits(graph: Hypergraph, stack: Stack, depth: int, w: int, added: Word) -> bool:
+    """Whether the level's chosen set meets every limit, with some more attributes of word `w`."""
+    unmet = 0
+    for limit in range(len(graph.capacities)):
+        unmet += _weigh(graph, stack, limit, w, added) > row(stack.slack, depth)[limit]
+    return not unmet
 
 
 @compiled
 def outgrows(graph: Hypergraph, stack: Stack, depth: int, room: int) -> bool:
     """Whether open clauses that share no candidate, and so need one attribute each, break a limit."""
-    start = row(stack.starts, depth)[0] + 1
-    end = min(int(row(stack.planes, 0)[start - 1]), start + PACKING_CHOICES)
-    if room < 3 or (room >= min(end - start, len(graph.labels) // 2) and len(graph.capacities) == 0):
+    start = row(stack.levels, depth)[START] + 1
+    end = min(end_of(row(stack.planes, 0), start - 1), start + PACKING_CHOICES)
+    if room < 3 or (room >= min(end - start, graph.attributes // 2, 32 * graph.words) and len(graph.capacities) == 0):
         return False
     candidates, used, needs = row(stack.free, depth), row(stack.free, depth + 1), row(stack.slack, depth + 1)
     for w in range(graph.words):
@@ -94,7 +103,7 @@ def _cheapest(graph: Hypergraph, stack: Stack, at: int, candidates: Pointer, lim
     for w in range(graph.words):
         left = row(stack.planes, w)[at] & candidates[w]
         while left:
-            cheapest = min(cheapest, _weight(graph, limit, 64 * w + lowest(left)))
+            cheapest = min(cheapest, _weight(graph, stack, limit, 64 * w + lowest(left)))
             left &= left - ONE
     return cheapest
 
@@ -102,8 +111,8 @@ def _cheapest(graph: Hypergraph, stack: Stack, at: int, candidates: Pointer, lim
 @compiled
 def strike_unpaired(graph: Hypergraph, stack: Stack, depth: int, results: Results) -> bool:
     """With room for two, strike out the branch's attributes that no candidate can finish. Are any left?"""
-    start, branch, candidates = row(stack.starts, depth)[0], row(stack.branch, depth), row(stack.free, depth)
-    count = min(int(row(stack.planes, 0)[start]) - start - 1, PAIRING_CHOICES)
+    start, branch, candidates = row(stack.levels, depth)[START], row(stack.branch, depth), row(stack.free, depth)
+    count = min(end_of(row(stack.planes, 0), start) - start - 1, PAIRING_CHOICES)
     wide = graph.words > 2
     if wide:  # a vector then does better across one clause than across the list
         for w in range(graph.words):
@@ -133,6 +142,7 @@ def _partners(
 ) -> Word:
     """Zero if no candidate is in all of `Stack.rows` that lack `taken`."""
     shared = row(stack.rows, PAIRING_CHOICES)
+    store(shared, (graph.words - 1) & -LANES, NONE)
     for w in range(graph.words):
         shared[w] = candidates[w]
     for window in range(0, count, 64):

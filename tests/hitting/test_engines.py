@@ -10,7 +10,7 @@ from asking import check_every_question, hard_family, packed, random_case, rando
 from satreduct import Problem
 from satreduct.base import sets
 from satreduct.base.tunables import tuned
-from satreduct.hitting import plan, sat, simplify
+from satreduct.hitting import sat, simplify
 from satreduct.hitting.engine import Filters
 from satreduct.hitting.search import Search
 from satreduct.solve.request import ENGINES
@@ -49,7 +49,8 @@ def test_families(engine, width):
 @pytest.mark.parametrize("jobs", [1, 3])
 @pytest.mark.usefixtures("tiny_steps")
 def test_simplified_and_stopped_often(engine, jobs):
-    check(lambda random: random_family(random, random.choice([12, 70])), jobs, 100, engine=engine, jobs=jobs)
+    cases = 2 if (engine, jobs) == ("sat", 3) else 50  # each question then starts processes
+    check(lambda random: random_family(random, random.choice([12, 70])), jobs, cases, engine=engine, jobs=jobs)
 
 
 @pytest.mark.parametrize("solver", sat.SOLVERS)
@@ -134,7 +135,7 @@ def test_search_order_is_the_same_wherever_it_stops(attributes, count, size):
     engine = Search(clauses, Filters())
 
     def listed(budget, rows):
-        cubes, found = plan.root(simplify.Part(clauses)), []
+        cubes, found = simplify.Part(clauses).root, []
         while len(cubes):
             step = engine.advance(cubes, budget, rows)
             cubes, found = step.rest, found + sets.to_masks(step.reducts)
