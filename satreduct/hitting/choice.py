@@ -10,6 +10,7 @@ from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Engine, Filters, Step
+from satreduct.hitting.peeling import Peeling, needs_peeling
 from satreduct.hitting.sat import SOLVERS, Sat
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import Part
@@ -29,14 +30,20 @@ class Engines:
         return "search" if self.name == "search" else "sat"
 
     def make(self, name: str, clauses: Family, filters: Filters) -> Engine:
-        return Search(clauses, filters) if name == "search" and len(clauses) else Sat(clauses, filters, self.solver)
+        searches = name == "search" and len(clauses)
+        engine: Engine = Search(clauses, filters) if searches else Sat(clauses, filters, self.solver)
+        return Peeling.around(engine, clauses) if needs_peeling(clauses, filters) else engine
 
     def trial(self, part: Part, filters: Filters) -> Step | None:
         """All of a part's reducts, if they come cheaply."""
-        if self.name == "auto" and _is_long(part.clauses):
+        own = replace(part.share_of(filters), tight=False)
+        if self.name != "auto":
+            step = self.make(self.for_small, part.clauses, own).advance(part.root, tuned.trial_work, tuned.factor_sets)
+        elif _is_long(part.clauses):
             return None
-        engine = self.make(self.for_small, part.clauses, replace(part.share_of(filters), tight=False))
-        step = engine.advance(part.root, tuned.trial_work, tuned.factor_sets)
+        else:
+            engine = Sat(part.clauses, own, self.solver, patience=tuned.sat_trial_work)
+            step = engine.advance(part.root, 0, tuned.factor_sets)
         return None if len(step.rest) else step
 
 

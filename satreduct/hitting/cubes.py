@@ -8,7 +8,15 @@ from typing import Self
 
 from satreduct.base import sets
 from satreduct.base.sets import Family
+from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Filters
+
+
+@dataclass(slots=True)
+class Meter:
+    """The work spent on some cubes and all that came from them."""
+
+    work: int = 0
 
 
 @dataclass(slots=True)
@@ -16,6 +24,7 @@ class Cube:
     """A cube with what is left of the clauses in it."""
 
     filters: Filters
+    meter: Meter
     forced: int
     allowed: int
     open: list[int]  # the clauses that no forced attribute hits
@@ -23,16 +32,16 @@ class Cube:
     shortest: int = 0  # of the open clauses
 
     @classmethod
-    def of(cls, clauses: Family, filters: Filters, forced: int, allowed: int) -> Self | None:
+    def of(cls, clauses: Family, filters: Filters, forced: int, allowed: int, meter: Meter) -> Self | None:
         """None if the cube plainly holds no reduct."""
-        hit = sets.within(clauses, forced)
-        hits = sets.sizes(hit)
-        private: dict[int, list[int]] = {1 << attribute: [] for attribute in sets.members(sets.union(hit))}
-        for owner, clause in zip(sets.to_masks(hit[hits == 1]), sets.to_masks(clauses[hits == 1]), strict=True):
-            private[owner].append(clause)
+        meter.work += 100_000 + 20 * clauses.size
+        hits = sets.sizes(sets.within(clauses, forced))
+        private: dict[int, list[int]] = {attribute: [] for attribute in sets.members(sets.union(clauses) & forced)}
+        for clause in sets.to_masks(clauses[hits == 1]):
+            private[(clause & forced).bit_length() - 1].append(clause & allowed)
         if not all(private.values()):
             return None
-        return cls(filters, forced, allowed, sets.to_masks(clauses[hits == 0]), list(private.values()))._narrowed()
+        return cls(filters, meter, forced, allowed, sets.to_masks(clauses[hits == 0]), list(private.values()))._narrowed()
 
     def branch(self) -> list[int]:
         """One attribute, as a mask, for each child."""
@@ -45,10 +54,10 @@ class Cube:
         private = [[clause for clause in clauses if not clause & taken] for clauses in self.private]
         private.append([clause for clause in self.open if clause & taken])
         still_open = [clause for clause in self.open if not clause & taken]
-        return type(self)(self.filters, *self.child_bounds(taken), still_open, private)._narrowed()
+        return type(self)(self.filters, self.meter, *self.child_bounds(taken), still_open, private)._narrowed()
 
-    def probe(self, random: Random) -> int:
-        """Knuth's estimate of the number of reducts, from one random path."""
+    def probe(self, random: Random, enough: int) -> int:
+        """Knuth's estimate of the number of reducts, from one random path. It ends once it is wider than `enough`."""
         cube: Cube | None = self
         width, estimate = 1, 0
         while cube and cube.open:
@@ -58,10 +67,14 @@ class Cube:
             if not branch:
                 break
             width *= len(branch)
+            if width > enough:
+                return width
             cube = cube.child(random.choice(branch))
         return estimate
 
     def _narrowed(self) -> Self | None:
+        clauses_held = len(self.open) + sum(map(len, self.private)) + 8 * len(self.private) + 30
+        self.meter.work += clauses_held * (tuned.sat_child_work + self.allowed.bit_length() // 16)
         allowed = self.allowed & reduce(or_, self.open, 0)
         for clauses in self.private:
             allowed &= ~reduce(and_, clauses)

@@ -6,8 +6,9 @@ from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.errors import InputError
 from satreduct.hitting import plan
-from satreduct.hitting.decompose import Solved, decompose
+from satreduct.hitting.decompose import Counted, Solved, decompose
 from satreduct.hitting.engine import Filters
+from satreduct.hitting.frontier import paths_of
 from satreduct.hitting.minimum import Bounds, minimise
 from satreduct.hitting.plan import Plan
 from satreduct.hitting.simplify import Part, core_of, whole
@@ -34,8 +35,13 @@ class ClauseSource(Source):
         planned: list[Solved | Plan] = []
         for one in found:
             self.clock.check()
-            planned.append(one if isinstance(one, Solved) else plan.searching(one, filters, engines, len(found) - 1))
-        return planned, engines.for_small
+            if isinstance(one, Solved):
+                planned.append(one)
+            elif engines.name == "auto" and (paths := paths_of(one, filters, self.clock)):
+                planned.append(Counted(one, one.clauses[:0], paths))
+            else:
+                planned.append(plan.searching(one, filters, engines, len(found) - 1))
+        return planned, "frontier" if any(isinstance(one, Counted) for one in planned) else engines.for_small
 
     def resumed(self, filters: Filters, remainder: Remainder, last: bool) -> Plan:
         everything = whole(self.clauses(), filters)

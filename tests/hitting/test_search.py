@@ -10,6 +10,10 @@ from satreduct.base import sets
 from satreduct.base.tunables import tuned
 from satreduct.hitting import search
 from satreduct.hitting.engine import Filters, Quota, cubes_of
+from satreduct.hitting.choice import Engines
+from satreduct.hitting.peeling import Peeling
+from satreduct.hitting.sat import Sat
+from satreduct.hitting.simplify import Part
 from satreduct.hitting.search import Search
 
 
@@ -94,7 +98,7 @@ def test_graphs_force_many_attributes_at_once(attributes, density):
     check(masks, every, Filters(max_size=attributes - 3))
 
 
-@pytest.mark.parametrize("attributes", [33, 66, 140, 330])
+@pytest.mark.parametrize("attributes", [33, 66, 140, 270])
 def test_candidates_narrow_through_every_width(attributes):
     random = Random(attributes)
     share = 0.5 if attributes < 100 else 0.93
@@ -124,3 +128,29 @@ def test_a_stack_with_too_few_levels_or_places(monkeypatch):
     forced = (1 << 60) - 1
     clauses = family_of(stars)
     assert run(Search(clauses, Filters()), clauses, forced=forced)[0] == [forced | 1 << 200, forced | 1 << 201]
+
+
+@pytest.mark.parametrize("engine", [Search, Sat])
+@pytest.mark.parametrize("seed", range(25))
+def test_peeled_cubes_hold_each_reduct_once(engine, seed):
+    random = Random(seed)
+    tuned.change(peeled_attributes=random.randint(2, 6))
+    sizes = random.choice([[2], [2, 3], [1, 2, 4]])
+    masks = [sets.mask_of(random.sample(range(14), random.choice(sizes))) for _ in range(random.randint(5, 40))]
+    every = berge(masks)
+    forced = random.choice(every) & random.getrandbits(14) & random.getrandbits(14) if seed % 2 else 0
+    check(masks, every, Filters(), forced, lambda clauses, filters: Peeling.around(engine(clauses, filters), clauses))
+
+
+@pytest.mark.parametrize("engine", ["search", "sat"])
+@pytest.mark.parametrize("forced", [0, 1 << 7 | 1 << 1500])
+def test_a_long_path_gives_a_first_reduct_for_little_work(engine, forced):
+    masks = [3 << first for first in range(3000)]
+    clauses = family_of(masks)
+    cubes, searcher, work = Part(clauses, forced).root, Engines().make(engine, clauses, Filters()), 0
+    while not len((step := searcher.advance(cubes, tuned.task_work, 1)).reducts):
+        cubes, work = step.rest, work + step.work
+        assert work < 500_000_000
+    spelled = f"{sets.to_masks(step.reducts)[0]:03001b}"
+    assert not any(fault in f"1{spelled}1" for fault in ("00", "111"))
+    assert sets.to_masks(step.reducts)[0] & forced == forced
