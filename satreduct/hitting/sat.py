@@ -22,8 +22,8 @@ from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.cubes import Cube, Meter
 from satreduct.hitting.encoding import Encoding
-from satreduct.hitting.models import Models
 from satreduct.hitting.engine import UNBOUNDED, Cubes, Filters, Quota, Step, cubes_of, pairs_of
+from satreduct.hitting.models import Models
 
 SOLVERS = ("minisat-gh", "minisat22", "glucose4", "glucose42", "cadical153", "cadical195")
 

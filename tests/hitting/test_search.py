@@ -9,12 +9,12 @@ import pytest
 from satreduct.base import sets
 from satreduct.base.tunables import tuned
 from satreduct.hitting import search
-from satreduct.hitting.engine import Filters, Quota, cubes_of
 from satreduct.hitting.choice import Engines
+from satreduct.hitting.engine import Filters, Quota, cubes_of
 from satreduct.hitting.peeling import Peeling
 from satreduct.hitting.sat import Sat
-from satreduct.hitting.simplify import Part
 from satreduct.hitting.search import Search
+from satreduct.hitting.simplify import Part
 
 
 def berge(masks):
