@@ -41,9 +41,8 @@ class Cube:
             private[(clause & forced).bit_length() - 1].append(clause & allowed)
         if not all(private.values()):
             return None
-        return cls(
-            filters, meter, forced, allowed, sets.to_masks(clauses[hits == 0]), list(private.values())
-        )._narrowed()
+        still_open = sets.to_masks(clauses[hits == 0])
+        return cls(filters, meter, forced, allowed, still_open, list(private.values()))._narrowed()
 
     def branch(self) -> list[int]:
         """One attribute, as a mask, for each child."""

@@ -4,7 +4,7 @@ The core is set aside and the rest falls into components, which share no attribu
 one set from each. A component that is quickly done is solved on the spot. The others are left for an engine.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock
@@ -12,14 +12,12 @@ from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.choice import Engines
 from satreduct.hitting.engine import Filters
-from satreduct.hitting.frontier import Paths
 from satreduct.hitting.simplify import Part, components, whole
 from satreduct.hitting.small import hitting_sets
 from satreduct.hitting.tally import Tally
 
 
-@dataclass(frozen=True, eq=False)
-class Solved:
+class Solved(NamedTuple):
     """A part and all of its reducts, in which a class of twins is still one attribute."""
 
     part: Part
@@ -27,17 +25,6 @@ class Solved:
 
     def tally(self, by_attribute: bool = False) -> Tally:
         return Tally.of(self.seeds, self.part.twins, by_attribute)
-
-
-@dataclass(frozen=True, eq=False)
-class Counted(Solved):
-    """A part whose reducts are known as paths, and can be counted but not listed. It has no seeds."""
-
-    paths: Paths
-
-    def tally(self, by_attribute: bool = False) -> Tally:
-        is_bounded = self.paths.max_size < 64 * self.part.clauses.shape[1]
-        return self.paths.tally(by_attribute, sizes_matter=is_bounded)
 
 
 def decompose(clauses: Family, filters: Filters, engines: Engines, clock: Clock) -> list[Solved | Part]:

@@ -26,7 +26,7 @@ from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
-from satreduct.hitting.engine import Filters
+from satreduct.hitting.engine import UNBOUNDED, Filters
 from satreduct.hitting.ordering import Clause, orders
 from satreduct.hitting.simplify import Part, representative
 from satreduct.hitting.tally import Sizes, Tally
@@ -60,8 +60,9 @@ class Paths:
     max_size: int
     clock: Clock
 
-    def tally(self, by_attribute: bool, sizes_matter: bool) -> Tally:
-        """Unless `sizes_matter`, each attribute's reducts are all put under size 0, which is far quicker."""
+    def tally(self, by_attribute: bool) -> Tally:
+        """With no bound on size, each attribute's reducts are all put under size 0, which is far quicker."""
+        sizes_matter = self.max_size < UNBOUNDED
         field = max(1, self._back(self.layers, [1, 0], 0)[0].bit_length())
         tally = Tally(self._unpacked(self._back(self.layers, [1, 0], field)[0], field))
         if by_attribute and tally.sizes:

@@ -106,7 +106,7 @@ class Peeling:
                 continue
             own = clauses[starts[attribute] : starts[attribute + 1]]
             free, left = free ^ 1 << attribute, left - 1
-            units = sets.mask_of((sums[own[choices[own] == 2]] - attribute).tolist()) & free
+            units = self._mask_of(sums[own[choices[own] == 2]] - attribute) & free
             if left - units.bit_count() <= tuned.peeled_attributes:
                 first.append((forced | units, free ^ units))
                 forced |= 1 << attribute
@@ -123,8 +123,13 @@ class Peeling:
 
     def _mask(self, members: Flags) -> int:
         """The attributes of some members."""
+        return self._mask_of(self.members.attributes[members])
+
+    def _mask_of(self, attributes: Integers) -> int:
+        if len(attributes) <= 4:
+            return sets.mask_of(attributes.tolist())
         flags = np.zeros((1, len(self.members.commonest_first)), np.bool_)
-        flags[0, self.members.attributes[members]] = True
+        flags[0, attributes] = True
         return sets.union(sets.pack(flags))
 
     def _sums(self, members: Flags, values: Integers | None = None) -> Integers:

@@ -9,6 +9,7 @@ each small cube gets a fresh solver. A minimal model of a cube is a reduct only 
 a private clause and the costs allow it. If not, the part of the model that is to blame is blocked instead.
 """
 
+import sys
 import threading
 from dataclasses import dataclass
 from itertools import accumulate
@@ -82,16 +83,18 @@ class Sat:
     def _enumerate(self, cube: Cube) -> list[int] | None:
         from pysat.solvers import Solver
 
+        # On Windows minisat-gh finds its models in a different order each time.
+        name = "minisat22" if (self.solver, sys.platform) == ("minisat-gh", "win32") else self.solver
         encoding = Encoding(cube.allowed)
         models = Models(cube, encoding)
-        with Solver(name=self.solver, bootstrap_with=models.formula) as solver:
+        with Solver(name=name, bootstrap_with=models.formula) as solver:
             if cube.forced.bit_count() + min(len(cube.open), len(encoding.attributes)) > self.filters.max_size:
                 every = Quota((1,) * 64 * self.clauses.shape[1], self.filters.max_size)
                 solver.append_formula(encoding.counting([every], cube.forced))
             if self.filters.quotas:
                 solver.append_formula(encoding.counting(self.filters.quotas, cube.forced))
             solver.set_phases([-variable for variable in encoding.variables.values()])
-            if self.solver == "minisat-gh":
+            if name == "minisat-gh":
                 solver.start_mode(warm=True)
             finished = self._block_all(solver.solver, models)
             cube.meter.work += _spent(solver, models)

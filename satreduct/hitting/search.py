@@ -10,6 +10,7 @@ from satreduct.base import sets
 from satreduct.base.sets import Family, Integers
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes, Filters, Step
+from satreduct.hitting.layout import laid_out, occupied_words
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.tree import (
     LISTED,
@@ -28,27 +29,15 @@ from satreduct.kernels.tree import (
     Stack,
 )
 
-SPARSE_BITS = 2  # members to a word, below which they are quicker to move one by one
-TURNED_CLAUSES = 2048  # clauses turned into planes at once, to stay in the cache
 MOST_LEVELS = 512  # a deeper search starts again from its cubes
-GOLDEN_RATIO = 0x9E3779B1  # in 32 bits
 
 
 class Search:
     def __init__(self, clauses: Family, filters: Filters) -> None:
         self._clauses = clauses
         self._words = clauses.shape[1]
-        self._labels, dense = _renumbered(clauses)
-        # A tie between branches goes to the clause with most of the commonest quarter.
-        sizes, rare = sets.sizes(dense), sets.sizes(sets.within(dense, -1 << len(self._labels) // 4))
-        # Neighbours in a sorted list share attributes, and the kernel's intersections end sooner if they do not.
-        scattered = np.arange(len(dense), dtype=np.uint32) * np.uint32(GOLDEN_RATIO) >> 12
-        order = np.argsort(sizes << 40 | rare << 20 | scattered, kind="stable")
-        self._planes = np.zeros((dense.shape[1], len(dense) + LANES), np.uint64)
-        for at in range(0, len(dense), TURNED_CLAUSES):
-            some = order[at : at + TURNED_CLAUSES]
-            self._planes[:, at : at + len(some)] = dense.take(some, axis=0).T
-        self._longest = int(sizes.max())
+        self._labels, self._planes, self._longest = laid_out(clauses)
+        self._occupied = occupied_words(self._planes)
         self._levels = min(len(self._labels), len(clauses), MOST_LEVELS) + 4
         self._ask(filters)
 
@@ -66,6 +55,7 @@ class Search:
             first_label=64 * len(self._planes),
             attributes=len(self._labels),
             clauses=self._planes,
+            occupied=self._occupied,
             longest=self._longest,
             max_size=filters.max_size,
             minimal=int(not filters.tight),
@@ -113,25 +103,3 @@ class Search:
             taken=np.empty((levels, words), np.uint64),
             slack=np.empty((levels, len(self._graph.capacities)), np.int64),
         )
-
-
-def _renumbered(clauses: Family) -> tuple[Integers, Family]:
-    """The attributes that occur, commonest first, and the clauses in those numbers.
-
-    Earlier children keep more candidates, and the commonest attributes make the best use of them.
-    """
-    if np.bitwise_count(clauses).sum() > SPARSE_BITS * clauses.size:
-        columns = sets.transposed(clauses, sets.union(clauses).bit_length())
-        labels = _commonest_first(sets.sizes(columns))
-        return labels, sets.transposed(columns[labels], len(clauses))
-    rows, attributes = sets.entries(clauses)
-    labels = _commonest_first(np.bincount(attributes))
-    numbers = np.zeros(64 * clauses.shape[1], np.int64)
-    numbers[labels] = np.arange(len(labels))
-    dense, members = np.zeros((len(clauses), sets.words_for(len(labels))), np.uint64), numbers[attributes]
-    np.add.at(dense.ravel(), rows * dense.shape[1] + (members >> 6), np.uint64(1) << (members & 63).astype(np.uint64))
-    return labels, dense
-
-
-def _commonest_first(degrees: Integers) -> Integers:
-    return np.argsort(-degrees, kind="stable")[: np.count_nonzero(degrees)]

@@ -1,6 +1,7 @@
 """Simplification: the core is set aside, components are solved apart, and twins are searched as one."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from satreduct.base.sets import Family, Integers
 from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import minimal_sets
 from satreduct.hitting.engine import Cubes, Filters, cubes_of
+from satreduct.hitting.layout import is_sparse
 
 Twins = tuple[int, ...]  # a mask for each class; its lowest attribute represents the others
 
@@ -26,12 +28,17 @@ def core_of(clauses: Family) -> int:
 def twins_of(clauses: Family, apart: int = 0) -> Twins:
     """The classes of attributes that occur in exactly the same clauses, leaving out those of `apart`."""
     present = sets.union(clauses) & ~apart
-    columns = sets.transposed(clauses, present.bit_length())
-    classes: dict[bytes, int] = {}
+    columns = _rows_by_attribute(clauses) if is_sparse(clauses) else sets.transposed(clauses, present.bit_length())
+    classes: dict[bytes, list[int]] = {}
     for attribute in sets.members(present):
-        column = columns[attribute].tobytes()
-        classes[column] = classes.get(column, 0) | 1 << attribute
-    return tuple(members for members in classes.values() if members.bit_count() > 1)
+        classes.setdefault(columns[attribute].tobytes(), []).append(attribute)
+    return tuple(sets.mask_of(members) for members in classes.values() if len(members) > 1)
+
+
+def _rows_by_attribute(clauses: Family) -> list[Integers]:
+    rows, attributes = sets.entries(clauses)
+    rows, ends = rows[np.argsort(attributes, kind="stable")], np.cumsum(np.bincount(attributes)).tolist()
+    return [rows[start:end] for start, end in pairwise([0, *ends])]
 
 
 @dataclass(frozen=True, eq=False)

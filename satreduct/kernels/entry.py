@@ -52,8 +52,8 @@ def enter(graph: Hypergraph, stack: Stack, cube: Pointer, results: Results) -> b
                 row(stack.slack, 0)[limit] -= row(graph.weights, limit)[64 * w + lowest(left)]
             left &= left - ONE
 
-    results.totals[WORK] += 4 * graph.attributes + graph.clauses.size
-    end = close(graph, stack, 0, _sort_out(graph, stack, forced, candidates, owners, safe))
+    results.totals[WORK] += 4 * graph.attributes + 100
+    end = close(graph, stack, 0, _sort_out(graph, stack, forced, candidates, owners, safe, results))
     for w in range(graph.words):
         if graph.minimal and owners[w] != forced[w]:
             return False
@@ -71,12 +71,13 @@ def enter(graph: Hypergraph, stack: Stack, cube: Pointer, results: Results) -> b
             results.totals[WORK] += graph.clauses.shape[1] // 4
             owners[w] &= owners[w] - ONE
     level[TOP] = end
+    results.totals[WORK] += end * graph.words
     return True
 
 
 @compiled
 def _sort_out(
-    graph: Hypergraph, stack: Stack, forced: Pointer, candidates: Pointer, owners: Pointer, safe: Pointer
+    graph: Hypergraph, stack: Stack, forced: Pointer, candidates: Pointer, owners: Pointer, safe: Pointer, results: Results
 ) -> int:
     """Copy the open clauses to the first list and return its end. The spare plane flags the private clauses.
 
@@ -89,20 +90,26 @@ def _sort_out(
         store(saved, LANES * w, NONE)
     for at in range(0, count, LANES):
         seen = more = reach = spread(NONE)
-        for w in range(graph.words):
-            clauses = load(row(graph.clauses, w), at)
-            part = clauses & forced[w]
-            more = more | (part & ((part - ONE) | (equal(seen, NONE) ^ ALL)))
-            seen, reach = seen | part, reach | (clauses & candidates[w])
+        left = occupied = row(graph.occupied, at // LANES)[0]
+        while left:
+            for w in range(lowest(left), graph.words, 64):
+                clauses = load(row(graph.clauses, w), at)
+                part = clauses & forced[w]
+                more = more | (part & ((part - ONE) | (equal(seen, NONE) ^ ALL)))
+                seen, reach = seen | part, reach | (clauses & candidates[w])
+            left &= left - ONE
+        results.totals[WORK] += LANES * popcount(occupied) * ((graph.words + 63) >> 6)
         opened, private = first_lanes(equal(seen, NONE), count - at), equal(more, NONE) & (equal(seen, NONE) ^ ALL)
         store(row(stack.planes, len(stack.planes) - 1), at, private)
         if flagged(opened):
             end = _copy(graph, stack, at, opened, end)
-        if flagged(private):
-            for w in range(graph.words):
+        left = occupied if flagged(private) else NONE
+        while left:
+            for w in range(lowest(left), graph.words, 64):
                 part = load(row(graph.clauses, w), at) & forced[w] & private
                 store(owning, LANES * w, load(owning, LANES * w) | part)
                 store(saved, LANES * w, load(saved, LANES * w) | (part & equal(reach, NONE)))
+            left &= left - ONE
     for w in range(graph.words):
         owners[w], safe[w] = either(load(owning, LANES * w)), either(load(saved, LANES * w))
     return end
@@ -113,9 +120,10 @@ def _gather(graph: Hypergraph, stack: Stack, owner: int, out: int) -> int:
     """Make a list at `out` of a forced attribute's private clauses. Returns what follows it."""
     end, private = out + 1, row(stack.planes, len(stack.planes) - 1)
     for at in range(0, graph.clauses.shape[1] - LANES, LANES):
-        flags = equal(load(row(graph.clauses, owner >> 6), at) & load(private, at) & bit(owner), bit(owner))
-        if flagged(flags):
-            end = _copy(graph, stack, at, flags, end)
+        if row(graph.occupied, at // LANES)[0] & bit(owner >> 6):
+            flags = equal(load(row(graph.clauses, owner >> 6), at) & load(private, at) & bit(owner), bit(owner))
+            if flagged(flags):
+                end = _copy(graph, stack, at, flags, end)
     return close(graph, stack, out, end)
 
 

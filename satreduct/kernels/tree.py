@@ -24,6 +24,7 @@ class Hypergraph(NamedTuple):
     attributes: int
     longest: int  # attributes of a clause
     clauses: Family  # by plane, shortest first, then a vector of padding
+    occupied: Family  # for each vector of clauses, the words in which it has members, modulo 64
     max_size: int
     minimal: int  # 0 where the bounds admit only optimal sets, which are minimal untested
     weights: Int64s  # one row a limit, one column a label: a set's weights add up to at most the capacity

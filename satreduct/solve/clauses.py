@@ -1,14 +1,15 @@
 """The source that takes the whole minimal discernibility set to the hitting-set engines."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.errors import InputError
 from satreduct.hitting import plan
-from satreduct.hitting.decompose import Counted, Solved, decompose
+from satreduct.hitting.decompose import Solved, decompose
 from satreduct.hitting.engine import Filters
-from satreduct.hitting.frontier import paths_of
+from satreduct.hitting.frontier import Paths, paths_of
 from satreduct.hitting.minimum import Bounds, minimise
 from satreduct.hitting.plan import Plan
 from satreduct.hitting.simplify import Part, core_of, whole
@@ -17,6 +18,10 @@ from satreduct.solve.source import Source
 
 
 class ClauseSource(Source):
+    @cached_property
+    def _decomposed(self) -> list[Solved | Part]:
+        return decompose(self.clauses(), self.request.filters, self.request.engines, self.clock)
+
     def clauses(self) -> Family:
         self.clock.enter("clauses")
         clauses = self.subject.clauses(self.clock, self.request.jobs)
@@ -31,17 +36,19 @@ class ClauseSource(Source):
 
     def components(self) -> tuple[Sequence[Solved | Plan], str]:
         filters, engines = self.request.filters, self.request.engines
-        found = decompose(self.clauses(), filters, engines, self.clock)
+        found = self._decomposed
         planned: list[Solved | Plan] = []
         for one in found:
             self.clock.check()
-            if isinstance(one, Solved):
-                planned.append(one)
-            elif engines.name == "auto" and (paths := paths_of(one, filters, self.clock)):
-                planned.append(Counted(one, one.clauses[:0], paths))
-            else:
-                planned.append(plan.searching(one, filters, engines, len(found) - 1))
-        return planned, "frontier" if any(isinstance(one, Counted) for one in planned) else engines.for_small
+            planned.append(one if isinstance(one, Solved) else plan.searching(one, filters, engines, len(found) - 1))
+        return planned, engines.for_small
+
+    def paths(self, component: int) -> Paths | None:
+        """A quicker way to count one of the planned components, if `auto` finds one."""
+        part = self._decomposed[component]
+        if self.request.engines.name != "auto" or isinstance(part, Solved):
+            return None
+        return paths_of(part, self.request.filters, self.clock)
 
     def resumed(self, filters: Filters, remainder: Remainder, last: bool) -> Plan:
         everything = whole(self.clauses(), filters)

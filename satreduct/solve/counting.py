@@ -20,6 +20,7 @@ from satreduct.hitting.tally import Sizes, occurrences, product
 from satreduct.parallel.pools import Hardware
 from satreduct.parallel.schedule import Schedule
 from satreduct.parallel.state import Remainder, State
+from satreduct.solve.clauses import ClauseSource
 from satreduct.solve.probing import Gauge
 from satreduct.solve.source import Source
 
@@ -135,10 +136,13 @@ class _Counter:
     def _begin(self) -> list[tuple[Plan, Remainder]]:
         components, self.engine = self.source.components()
         parts, unfinished = [], []
-        for one in components:
+        for number, one in enumerate(components):
             self.source.clock.check()
             if isinstance(one, Solved):
                 parts.append(Remainder(0, (), cubes_of([], 1), one.tally(self.by_attribute)))
+            elif isinstance(self.source, ClauseSource) and (paths := self.source.paths(number)):
+                parts.append(Remainder(0, (), cubes_of([], 1), paths.tally(self.by_attribute)))
+                self.engine = "frontier"
             else:
                 parts.append(Remainder(one.attributes, one.enumerator.twins, one.cubes))
                 unfinished.append((one, parts[-1]))
