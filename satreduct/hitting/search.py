@@ -59,6 +59,8 @@ class Search:
             longest=self._longest,
             max_size=filters.max_size,
             minimal=int(not filters.tight),
+            swept=tuned.swept_clauses,
+            swept_long=tuned.swept_long_clauses,
             weights=np.array([limit.weights for limit in filters.quotas] or [()], np.int64),
             capacities=np.array([limit.capacity for limit in filters.quotas], np.int64),
         )
@@ -81,8 +83,12 @@ class Search:
         totals = results.totals.tolist()
         if totals[WANTED]:
             self._local.stack = self._stack(totals[WANTED] * 5 // 4)
-        rest = np.concatenate([results.cubes[: totals[OPENED]], cubes[begun:]])
-        return Step(results.listed[: totals[LISTED]], results.by_size.tolist(), rest, totals[WORK])
+        listed, rest = results.listed[: totals[LISTED]], [results.cubes[: totals[OPENED]], cubes[begun:]]
+        if len(listed) > 2 * rows + self._longest:  # a sweep cannot stop, so what it found too early goes back as cubes
+            listed, early = listed[:rows], listed[rows:]
+            rest.insert(0, np.stack([early, np.zeros_like(early)], axis=1))
+            np.subtract.at(results.by_size, sets.sizes(early), 1)
+        return Step(listed, results.by_size.tolist(), np.concatenate(rest), totals[WORK])
 
     def _stack(self, least_places: int = 0) -> Stack:
         (words, clauses), levels = self._planes.shape, self._levels

@@ -78,8 +78,6 @@ from satreduct.kernels.tree import (
 
 NODE_WORK = 32  # a node's fixed cost, in clause words
 MOST_FACTORS = 6  # more open clauses than this are seldom disjoint
-SWEPT_CLAUSES = 4  # open clauses of a level that is always swept
-SWEPT_LONG_CLAUSES = 120  # so many more if the shortest has all the candidates, and fewer in proportion
 CHOICE_BITS = 10
 BRANCH_CHOICES = 1 << CHOICE_BITS  # a branch is chosen among this many open clauses; the short ones come first
 
@@ -149,7 +147,7 @@ def _suits_a_sweep(graph: Hypergraph, stack: Stack, depth: int) -> bool:
     """Whether the subtree of a level in half words is likely to be shallow. A long branch means long clauses."""
     level, candidates = row(stack.levels, depth), popcount(row(stack.free, depth)[0])
     clauses = end_of(row(stack.planes, 0), level[START]) - level[START] - 1
-    is_shallow = (clauses - SWEPT_CLAUSES) * candidates <= SWEPT_LONG_CLAUSES * level[CHILDREN]
+    is_shallow = (clauses - graph.swept) * candidates <= graph.swept_long * level[CHILDREN]
     return is_shallow and graph.max_size - level[SIZE] > 2 and not len(graph.capacities)
 
 

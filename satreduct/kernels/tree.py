@@ -27,6 +27,8 @@ class Hypergraph(NamedTuple):
     occupied: Family  # for each vector of clauses, the words in which it has members, modulo 64
     max_size: int
     minimal: int  # 0 where the bounds admit only optimal sets, which are minimal untested
+    swept: int  # these two are `tuned.swept_clauses` and `tuned.swept_long_clauses`
+    swept_long: int
     weights: Int64s  # one row a limit, one column a label: a set's weights add up to at most the capacity
     capacities: Int64s
 
