@@ -7,7 +7,7 @@ import numpy as np
 
 from satreduct import kernels
 from satreduct.base import sets
-from satreduct.base.sets import Family, Integers
+from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes, Filters, Step
 from satreduct.hitting.layout import laid_out, occupied_words

@@ -77,7 +77,13 @@ def enter(graph: Hypergraph, stack: Stack, cube: Pointer, results: Results) -> b
 
 @compiled
 def _sort_out(
-    graph: Hypergraph, stack: Stack, forced: Pointer, candidates: Pointer, owners: Pointer, safe: Pointer, results: Results
+    graph: Hypergraph,
+    stack: Stack,
+    forced: Pointer,
+    candidates: Pointer,
+    owners: Pointer,
+    safe: Pointer,
+    results: Results,
 ) -> int:
     """Copy the open clauses to the first list and return its end. The spare plane flags the private clauses.
 
