@@ -45,11 +45,12 @@ def list_some(problem: Problem) -> None:
 
 # The slowest to compile come first, so that the cores finish together.
 PLAIN_REDUCTS: list[Task] = [
-    *(lambda width=width: list_some(table(width)) for width in WIDTHS),
+    lambda: list_some(table(WIDTHS[-1])),  # one variant of the search serves every width
     *(lambda width=width: table(width).clauses(jobs=1) for width in WIDTHS),
     lambda: table().core,
     lambda: table(values=400, rows=800).core,  # codes of two bytes
     lambda: list_some(Problem.from_sets([range(start, start + 4) for start in range(0, 20, 4)])),  # twins
+    *(lambda width=width: list_some(table(width)) for width in WIDTHS),
 ]
 # Those that most users need come first.
 OTHER_FEATURES: list[Task] = [

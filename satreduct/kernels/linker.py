@@ -13,8 +13,7 @@ import llvmlite.binding as llvm
 
 from satreduct.errors import SatreductError
 from satreduct.kernels import forks, store
-from satreduct.kernels.processors import ENTRY, Processor, target_machine
-from satreduct.kernels.processors import processor as processor
+from satreduct.kernels.processors import ENTRY, Processor, processor, target_machine
 
 
 def link(name: str, signature: Any) -> Callable[[int], int]:
