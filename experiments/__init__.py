@@ -1,6 +1,6 @@
 """Studies that compare methods. Run `python -m experiments`; docs/experiments.md explains the rest."""
 
 from experiments.enumerators import method
-from experiments.heuristics import heuristic
+from satreduct.compare import heuristic
 
 __all__ = ["heuristic", "method"]

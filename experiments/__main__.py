@@ -3,7 +3,6 @@
 import argparse
 import math
 import os
-import runpy
 import signal
 import sys
 from collections.abc import Callable
@@ -12,12 +11,13 @@ from typing import Any, NoReturn
 
 from experiments import studies
 from experiments.enumerators import METHODS
-from experiments.heuristics import HEURISTICS
-from experiments.isolation import DISPUTED, FAILED, WRONG, described
+from experiments.isolation import DISPUTED
 from experiments.lab import STUDIES, Lab, Settings
 from experiments.tables import option
 from satreduct import InputError, SatreductError
 from satreduct.base.names import quoted, split, unknown
+from satreduct.compare.isolation import FAILED, WRONG
+from satreduct.compare.plugins import Selector, by_name, marked_in
 
 
 class Parser(argparse.ArgumentParser):
@@ -64,19 +64,13 @@ def parser() -> Parser:
     return command
 
 
-def load_plugin(path: Path) -> None:
-    if not path.is_file():
-        raise InputError(f"There is no file {quoted(str(path))}.")
-    sys.path.append(str(path.resolve().parent))  # for the modules beside it
-    before = {**HEURISTICS}, {**METHODS}, {**STUDIES}
-    try:
-        runpy.run_path(str(path.resolve()))
-    except SatreductError:
-        raise
-    except Exception as error:
-        raise InputError(f"The plugin {quoted(str(path))} did not load: {described(error)}.") from None
-    if before == (HEURISTICS, METHODS, STUDIES):
-        raise InputError(f"The plugin {quoted(str(path))} adds nothing; put @heuristic or @method above its function.")
+def load_plugin(path: Path) -> list[Selector]:
+    """Its heuristics. Its methods and studies add themselves."""
+    before = {**METHODS}, {**STUDIES}
+    heuristics = marked_in(path)
+    if not heuristics and before == (METHODS, STUDIES):
+        raise InputError(f"The plug-in {quoted(str(path))} adds nothing; put @heuristic or @method above its function.")
+    return list(heuristics.values())
 
 
 def run(arguments: list[str]) -> int:
@@ -86,11 +80,10 @@ def run(arguments: list[str]) -> int:
         parser().print_help()
         return 0
     if sys.platform != "linux":
-        raise InputError("The studies watch their runs through /proc, so they need Linux.")
+        raise InputError("The studies fork their runs and read /proc, so they need Linux; satreduct compare does not.")
     for name in set(names) - STUDIES.keys():
         raise unknown(name, list(STUDIES), "study")
-    for path in plugins:
-        load_plugin(path)
+    asked["heuristics"] = by_name(function for path in plugins for function in load_plugin(path))
     data = None if asked["quick"] else os.environ.get("SATREDUCT_DATA")
     folder = asked["folder"] or (Path(data) if data else None)
     if folder and not folder.is_dir():

@@ -13,12 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from experiments.isolation import Figures, OutOfTime, WrongAnswer, peak_megabytes, uncapped
+from experiments.isolation import peak_megabytes
 from experiments.tables import Table
 from experiments.timing import process
-from satreduct import InputError, Problem
+from satreduct import Problem
 from satreduct.base import sets
 from satreduct.base.clock import now
+from satreduct.compare.isolation import Figures, OutOfTime, WrongAnswer, uncapped
+from satreduct.compare.plugins import name_of, taken
 from satreduct.hitting.sat import SOLVERS
 
 # Gives reducts, each a collection of names or a packed batch; or only their number; or figures of its own.
@@ -29,14 +31,9 @@ METHODS: dict[str, Method] = {}
 
 def method(function: Method) -> Method:
     """Adds a function that takes a problem and yields its reducts, each as a collection of names."""
-    return register(METHODS, function)
-
-
-def register(registry: dict[str, Any], function: Any) -> Any:
-    name = function.__name__.replace("_", "-")
-    if name in registry:
-        raise InputError(f"The name {name} is taken; give the function another.")
-    registry[name] = function
+    if (name := name_of(function)) in METHODS:
+        raise taken(name)
+    METHODS[name] = function
     return function
 
 

@@ -14,12 +14,15 @@ from typing import Any
 
 from experiments import enumerators, tables
 from experiments.enumerators import Method
-from experiments.isolation import DISPUTED, FAILED, WRONG, Caps, Figures, isolated
+from experiments.isolation import DISPUTED, forked
 from experiments.page import Page
-from experiments.record import Journal, Run, fingerprint, machine, versions
+from experiments.record import Run, machine, versions
 from experiments.tables import Table
 from satreduct import InputError
 from satreduct.base.names import shown, unknown
+from satreduct.compare.isolation import WRONG, Caps, Figures, Outcome
+from satreduct.compare.journal import Journal, fingerprint
+from satreduct.compare.plugins import Selector
 
 SHORT_RUN = 0.1  # of the time cap; longer runs are not repeated unless --repeats asks
 CLAUSE_PATIENCE = 4  # times the time cap, for building a table's clauses
@@ -41,6 +44,7 @@ class Settings:
     tables: list[str] | None
     methods: list[str] | None
     read: dict[str, Any]
+    heuristics: dict[str, Selector]  # of the plug-ins
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Lab:
         self.inputs.mkdir(parents=True, exist_ok=True)
         self.page = Page(settings.out, study.name, study.summary)
         self.runs: list[Run] = []
-        self._journal = Journal(self.inputs / f"{study.name}.jsonl")
+        self._journal = Journal(self.inputs / "journal")
 
     @property
     def as_published(self) -> bool:
@@ -116,12 +120,14 @@ class Lab:
         self, table: str, method: str, work: Callable[[], Figures], repeat: int = 0, caps: Caps | None = None
     ) -> Run:
         seed, caps = self.seed + repeat, caps or self.caps
-        key = fingerprint(table, method, work, seed, caps, self.study.one_core, versions(), machine())
-        if not (outcome := self._journal.outcomes.get(key)):
+        key = fingerprint(self.study.name, table, method, work, seed, caps, self.study.one_core, versions(), machine())
+
+        def run() -> Outcome:
             with tempfile.TemporaryDirectory() as scratch:
-                outcome = isolated(partial(_within, scratch, work), caps, seed, self.study.one_core)
-            if outcome.status != FAILED:  # the cause may lie outside all that the key covers
-                self._journal.add(key, outcome)
+                return forked(partial(_within, scratch, work), caps, seed, self.study.one_core)
+
+        outcome, fresh = self._journal.outcome(key, run)
+        if fresh:
             progress = " ".join(filter(None, [shown(table), shown(method)]))
             print(f"{self.study.name}: {progress}: {outcome.status} {outcome.note}".rstrip(), file=sys.stderr)
         self.runs.append(Run(table, method, seed, outcome.status, outcome.note, dict(outcome.figures)))
@@ -151,7 +157,7 @@ class Lab:
         work, caps = partial(_write, write, table, str(path)), self.caps._replace(seconds=self.patience)
         run = self.once(table.name, step, work, caps=caps)
         if run.ok and not path.exists():
-            run.status, run.note, _ = isolated(work, caps)
+            run.status, run.note, _ = forked(work, caps)
         return run, path
 
     @property

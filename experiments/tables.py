@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,11 +13,10 @@ import numpy as np
 
 import satreduct
 from satreduct.base.names import split
+from satreduct.compare import entries
 from satreduct.table import model
 from satreduct.table.load import ReadOptions, load
 from satreduct.table.meaning import Meaning
-
-NOT_TABLES = ("*.md", "*.py", "*.hdr", "*.names", ".*", "README*", "LICENSE*", "SOURCES.*", "expected.tsv")
 
 
 @dataclass(frozen=True)
@@ -54,12 +52,7 @@ class Table:
 
 
 def in_folder(folder: Path, options: dict[str, Any]) -> dict[str, Table]:
-    """Each file by its name without the ending, or with it where that tells two apart."""
-    paths = [path for path in sorted(folder.glob("*")) if path.is_file() and not any(map(path.match, NOT_TABLES))]
-    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
-    shared = Counter(stems)
-    names = [stem if shared[stem] == 1 else path.name for stem, path in zip(stems, paths, strict=True)]
-    return {name: Table(name, path.resolve(), options) for name, path in zip(names, paths, strict=True)}
+    return {name: Table(name, path.resolve(), options) for name, path in entries.in_folder(folder).items()}
 
 
 def random_table(

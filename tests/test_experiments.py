@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -53,13 +54,21 @@ def bench(tmp_path):
 
 
 def test_quick_studies_need_no_data(bench):
-    studies = ["binary-tree", "engines", "auto", "heuristics", "startup"]
-    bench.run(",".join(studies), "--quick")
+    studies = ["engines", "heuristics"]
+    bench.run("engines", "--quick", "--methods", "search,sat,tree")
+    bench.run("heuristics", "--quick")
     for study in studies:
         assert {run["status"] for run in bench.runs(study)} == {"ok"}
         assert json.loads((bench.out / f"{study}.json").read_text())["versions"]["numpy"]
     assert "<svg" in (bench.out / "engines.svg").read_text()
     assert "never returns a redundant set | holds |" in bench.page
+
+
+def test_the_other_kinds_of_study_run(bench):
+    studies = ["binary-tree", "auto", "verifier"]
+    bench.run(",".join(studies), bench.tables, "--quick")
+    for study in studies:
+        assert {run["status"] for run in bench.runs(study)} == {"ok"}
 
 
 def test_ablations_find_what_they_patch(bench):
@@ -105,6 +114,25 @@ def test_heuristics_are_verified_and_names_stay_text(bench):
     assert r"| =a\|\<b\> | 2 | 4 r | wrong answer |" in bench.page
     assert "| empty | minimum | refused |" in bench.page
     assert bench.runs("heuristics")[0]["table"] == "'=a|<b>"
+
+
+def test_the_page_shows_every_repeat(bench):
+    bench.define("""
+        @heuristic
+        def greedy(problem, seed): return ["a", "c", "b", "d"][: 2 + seed]
+    """)
+    bench.run("heuristics", bench.tables, "--methods", "greedy,builtin-greedy", "--repeats", "3")
+    assert "| small | 2 | 3.0 ± 1.0 r | 2.0 ± 0.0 |" in bench.page
+    assert "Seeds 0 to 2." in bench.page
+
+
+def test_the_documented_plugins_work(bench):
+    page = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
+    bench.define("".join(re.findall(r"(?s)```python\n(.*?)```", page)))
+    bench.run("heuristics", bench.tables, "--methods", "backward")
+    assert bench.statuses("heuristics") == {"minimum": "ok", "backward": "ok"}
+    bench.run("engines", bench.tables, "--quick", "--methods", "sat,berge")
+    assert bench.statuses("engines") == {"clauses": "ok", "sat": "ok", "berge": "ok"}
 
 
 def test_a_study_resumes_but_keeps_no_stale_run(bench, tmp_path):

@@ -1,0 +1,100 @@
+"""A user's heuristics: how they are marked and found, and what they may ask for."""
+
+import inspect
+import runpy
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any, TypeVar
+
+from satreduct.base.names import quoted
+from satreduct.errors import InputError, SatreductError
+
+Selector = Callable[..., Any]  # gives the attributes that it keeps
+Marked = TypeVar("Marked", bound=Selector)
+
+OFFERED = ("problem", "X", "y", "numeric", "seed")
+
+_marked: list[Selector] = []
+
+
+def heuristic(function: Marked) -> Marked:
+    """Mark a function of a plug-in as a heuristic. It returns names, 0-based columns or a Boolean mask.
+
+    By the names of its parameters it asks for any of `problem`; `X`, a row of floats for each table row; `y`, the
+    decisions as integers; `numeric`, which columns of `X` are numbers and not codes; and `seed`.
+
+    >>> @heuristic
+    ... def varied(X):
+    ...     return X.std(axis=0) > 0
+    """
+    wishes(function)
+    _marked.append(function)
+    return function
+
+
+def name_of(function: Selector) -> str:
+    if not callable(function) or not getattr(function, "__name__", "").isidentifier():
+        raise InputError("A heuristic must be a function with a name; write it with def, under a bare @heuristic.")
+    return function.__name__.replace("_", "-")
+
+
+def wishes(function: Selector) -> dict[str, str]:
+    """What each parameter gets. A lone one of any other name gets the problem."""
+    if not callable(function):
+        name_of(function)
+    parameters = inspect.signature(function).parameters.values()
+    wished = {each.name: each.name for each in parameters if each.name in OFFERED}
+    for at, each in enumerate(parameters):
+        if each.name in wished or each.default is not each.empty or each.kind == each.VAR_KEYWORD:
+            continue
+        if at == 0 and not wished.keys() & {"problem", "X", "y"}:
+            wished = {each.name: "problem"} | wished
+        elif each.kind != each.VAR_POSITIONAL:
+            raise InputError(
+                f"The heuristic {name_of(function)} asks for {quoted(each.name)}; name its parameters from "
+                f"{', '.join(OFFERED)}, or give this one a default."
+            )
+    return wished
+
+
+def bound(function: Selector, offered: dict[str, Callable[[], Any]]) -> Callable[[], Any]:
+    """The call, with only those arguments worked out that the function asks for."""
+    parameters = inspect.signature(function).parameters
+    named = {name: offered[wish]() for name, wish in wishes(function).items()}
+    by_place = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.VAR_POSITIONAL)
+    placed = [named.pop(name) for name in list(named) if parameters[name].kind in by_place]
+    return lambda: function(*placed, **named)
+
+
+def marked_in(path: Path) -> dict[str, Selector]:
+    """Run a plug-in, and give its heuristics by name."""
+    from satreduct.compare.isolation import described
+
+    if not path.is_file():
+        raise InputError(f"There is no file {quoted(str(path))}.")
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # for the modules beside it
+    before = len(_marked)
+    try:
+        with redirect_stdout(sys.stderr):
+            defined = runpy.run_path(str(path.resolve()))
+    except SatreductError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"The plug-in {quoted(str(path))} did not load: {described(error)}.") from None
+    imported = [old for old in _marked[:before] if any(old is value for value in defined.values())]
+    return by_name([*imported, *_marked[before:]])
+
+
+def by_name(functions: Iterable[Selector]) -> dict[str, Selector]:
+    named: dict[str, Selector] = {}
+    for function in functions:
+        if named.setdefault(name := name_of(function), function) is not function:
+            raise taken(name)
+    return named
+
+
+def taken(name: str) -> InputError:
+    return InputError(f"The name {name} is taken; give the function another.")
