@@ -28,6 +28,7 @@ COMMANDS = {  # each is a function in a module of `commands`
     "rules": "rules.rules",
     "classify": "rules.classify",
     "report": "report.report",
+    "compare": "compare.compare",
 }
 
 

@@ -10,7 +10,7 @@ HEADINGS = {
     "What a reduct must keep": "criterion epsilon missing tolerance radius dominance lower order",
     "Binning numbers": "discretize discretize_column cuts save_cuts",
     "Which reducts to give": "max_size include exclude at_most at_least costs default_cost max_cost",
-    "Running": "time_limit jobs engine solver checkpoint scheduler",
+    "Running": "time_limit memory jobs engine solver checkpoint scheduler",
     "Where the file is in doubt": "header sets delimiter encoding skip_rows sheet na spellings decimal dates",
 }
 

@@ -17,7 +17,6 @@ from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import ALLOWED, FORCED, UNBOUNDED, Cubes, Engine, Filters, Step
-from satreduct.hitting.sat import Sat
 from satreduct.hitting.simplify import Twins
 from satreduct.hitting.tally import Tally
 from satreduct.hitting.twins import Expansion
@@ -56,7 +55,7 @@ class Enumerator:
     @property
     def holds_gil(self) -> bool:
         """An engine says so if it runs in Python, and then gets processes in place of threads."""
-        return isinstance(self.engine, Sat) or getattr(self.engine, "holds_gil", False)
+        return getattr(self.engine, "holds_gil", False)
 
     def advance(self, cubes: Cubes, budget: int, batches: int = 1) -> Piece:
         """Search until about `budget` is spent or that many batches are full."""

@@ -75,9 +75,9 @@ class Core:
             options = {**options, "costs": read_costs(path, self.attributes, aside, options.get("default_cost"))}
         return pose(self.attributes, options, (*self._inputs, path))
 
-    def _refuse_a_misleading_default(self) -> None:
+    def _refuse_a_misleading_default(self, clock: Clock | None = None) -> None:
         if not self._chosen:
-            account.refuse_small_region(self._subject)
+            account.refuse_small_region(self._subject, clock)
 
     @cached_property
     def _verifier(self) -> "Verifier":

@@ -41,7 +41,7 @@ def short_tasks(monkeypatch):
     tuned.change(inner_sets=3)
     tuned.change(batch_bytes=4000)
     tuned.change(sat_cube_reducts=10)
-    tuned.change(task_work=500, sorted_words=0)
+    tuned.change(task_work=500, sorted_words=0, swept_clauses=0, swept_long_clauses=0)
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_the_bytes_do_not_depend_on_jobs(problem, asking):
 
 @pytest.mark.parametrize("engine", ["sat", "search"])
 def test_several_jobs_start_a_pool_and_agree_with_one(monkeypatch, engine):
-    tuned.change(task_work=500, sat_cube_reducts=50)
+    tuned.change(task_work=500, sat_cube_reducts=50, swept_clauses=0, swept_long_clauses=0)
     opened, pool = [], pools.Hardware.pool
     monkeypatch.setattr(pools.Hardware, "pool", lambda self, what: (opened.append(what.holds_gil), pool(self, what))[1])
     family = Problem.from_sets(hard_family(Random(0), 22, 30, 6))
@@ -319,7 +319,13 @@ def test_a_listing_that_will_not_fit_is_warned_of(tmp_path, caplog, monkeypatch)
     pairs = Problem.from_sets([[2 * n, 2 * n + 1] for n in range(80)])
     pairs.reducts(limit=100_000).write(tmp_path / "out", "dat")
     assert not caplog.text.count("the disk has")
-    pairs.reducts(time_limit=0.3).write(tmp_path / "out", "dat")
+
+    def stop_once_warned(progress):
+        if "the disk has" in caplog.text or progress.reducts > 5_000_000:
+            raise TimeLimitError
+
+    tuned.change(report_seconds=0, gauge_seconds=60)
+    pairs.reducts(progress=stop_once_warned).write(tmp_path / "out", "dat")
     assert "the disk has" in caplog.text
 
 
