@@ -24,7 +24,7 @@ from satreduct.kernels.gain_arguments import ORDER, Chance, Columns, Floats, Ord
 BAND_GROWTH = 3  # a band that starts at level k has 1 + k // 3 levels
 EXACT_SIZES, KNOT_RATIO = 256, 1.04  # between the knots of larger groups, chance is interpolated to 0.0001 bits
 KNOTTED_CELLS = 1 << 14  # counts times knots in one call of the kernel
-PAIR_CELLS = 1 << 19  # pairs times attributes in one order under a relation
+PAIR_CELLS = 1 << 16  # pairs times attributes in one order under a relation
 TERM_WORK = 4
 
 
@@ -90,17 +90,16 @@ def _chance(columns: Columns, rows: int, clock: Clock) -> Chance:
     logs = sizes * np.log2(sizes)
 
     # Values that occur equally often have the same table, whichever attribute they belong to.
-    tallies = []
-    for cells in columns.codes:
-        clock.check()
-        tallies.append(np.unique(np.bincount(cells, columns.repeats).astype(np.int64), return_counts=True))
-    counts = np.unique(np.concatenate([counts for counts, _ in tallies]))
+    tallies = [np.bincount(cells, columns.repeats) for cells in columns.codes]
+    counts, kinds = np.unique(np.concatenate(tallies).astype(np.int64), return_inverse=True)
+    values = np.zeros((len(tallies), len(counts)))  # of each attribute, that occur so often
+    np.add.at(values, (np.arange(len(tallies)).repeat(list(map(len, tallies))), kinds), 1)
     means, step = np.empty((len(counts), len(knots))), max(1, KNOTTED_CELLS // len(knots))
     for at in range(0, len(counts), step):
         clock.check()
         kernels.call("gains.expect", counts[at : at + step], knots, logs, means[at : at + step])
-    sums = np.array([values @ means[np.searchsorted(counts, own)] for own, values in tallies])
-    return Chance(logs, np.interp(np.log(sizes), np.log(knots), np.arange(len(knots))), (logs[knots] - sums) / knots)
+    entropies = (logs[knots] - values @ means) / knots
+    return Chance(logs, np.interp(np.log(sizes), np.log(knots), np.arange(len(knots))), entropies)
 
 
 class NeighbourGains:

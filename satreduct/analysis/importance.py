@@ -33,9 +33,8 @@ HEAD = 10  # attributes whose order must settle
 APART = 3  # standard errors between two neighbours whose order is settled
 TIED = 0.01  # of the greatest importance; with a smaller error, neighbours that are not apart are as good as tied
 TASKS = 16  # to a round; fixed, so that the orders do not depend on the number of jobs
-LEAST_ORDERS = 4096  # attributes that matter only together seldom meet, and until they do their errors look small
-MOST_WORK, QUICK_WORK = 8_000_000_000, 1_500_000_000
-SMALLEST_SECONDS, QUICK_SECONDS = 3.0, 1.0  # for finding and counting the smallest reducts
+QUICKER = 5  # times, in the work and the time of a quick version
+ROUGH_WORK, ROUGH_ROWS, ROUGH_ORDERS = 15_000_000, 2000, 256
 
 
 @dataclass(frozen=True)
@@ -120,14 +119,14 @@ def importance(
 ) -> Importance:
     """With `orders`, it samples that many. `quick` does a fifth of the work, in two or three seconds."""
     table, clock = labelled_table(subject, "Importance"), request.start()
-    core = losses = None
+    haste, core, losses = QUICKER if quick else 1, None, None
     with suppress(TimeLimitError, LimitError):
         core, losses = _core_and_losses(subject, _within(request, clock.seconds_left / 3))
     values = ShapleyValues(subject, clock, request.jobs, seed)
-    values.sample(QUICK_WORK if quick else MOST_WORK, orders)
+    values.sample(tuned.importance_work // haste, orders)
     size = total = shares = None
     with suppress(TimeLimitError, LimitError):
-        seconds = min(clock.seconds_left, QUICK_SECONDS if quick else SMALLEST_SECONDS)
+        seconds = min(clock.seconds_left, tuned.counting_smallest_seconds / haste)
         size, total, shares = _smallest(subject, _within(request, seconds))
     means, errors = values.means, values.errors
     ranking = [
@@ -143,6 +142,19 @@ def importance(
     ]
     complete = values.complete and core is not None
     return Importance(ranking, values.orders, values.settled, complete, size, total, subject.terms)
+
+
+def rough_importances(subject: Subject) -> Floats:
+    """In column order, from a few orders on a sample of the rows: a matter of milliseconds."""
+    table, random, clock = labelled_table(subject, "Importance"), np.random.default_rng(0), Clock()
+    if not table.names:
+        return np.zeros(0)
+    if table.rows > ROUGH_ROWS:
+        subject = Subject(table.take(random.choice(table.rows, ROUGH_ROWS, replace=False)), subject.meaning)
+    gains = gains_of(subject.comparison, clock)
+    first, work = gains.draw(1, random, clock.check)
+    more, _ = gains.draw(min(ROUGH_ORDERS, ROUGH_WORK // work), random, clock.check)
+    return np.concatenate([first, more]).mean(axis=0)
 
 
 class ShapleyValues:
@@ -189,10 +201,11 @@ class ShapleyValues:
                 else np.clip(orders - self.orders - each * np.arange(TASKS), 0, each)
             )
             self._round(gains, counts[counts > 0].tolist())
-            enough = self.orders >= LEAST_ORDERS or 4 * self.work >= most_work
+            enough = self.orders >= tuned.least_orders or 4 * self.work >= most_work
             if self.orders == orders or (orders is None and (self.work >= most_work or (enough and self.settled))):
                 return
-            each = max(1, min(tuned.task_work * self.orders // self.work, LEAST_ORDERS // TASKS))
+            task_work = min(tuned.task_work, most_work // TASKS)
+            each = max(1, min(task_work * self.orders // self.work, tuned.least_orders // TASKS))
             with suppress(TimeLimitError):
                 self._clock.report(share=self.orders / orders if orders else self.work / most_work)
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from satreduct.base import sets
 from satreduct.base.sets import Family, Integers
+from satreduct.hitting.simplify import Twins
 from satreduct.hitting.tally import Tally
 
 Floats = NDArray[np.float64]
@@ -27,6 +28,14 @@ class Weighted(NamedTuple):
     def joined(cls, parts: Iterable[Self], words: int) -> Self:
         families, logs = zip((sets.empty(words), np.empty(0)), *parts, strict=True)
         return cls(np.concatenate(families), np.concatenate(logs))
+
+    @classmethod
+    def of_seeds(cls, seeds: Family, twins: Twins) -> Self:
+        """Each stands for every way to put twins in place of its representatives."""
+        logs = np.zeros(len(seeds))
+        for members in twins:
+            logs += sets.meets(seeds, members) * log(members.bit_count())
+        return cls(seeds, logs)
 
     @property
     def log_total(self) -> float:
@@ -66,6 +75,16 @@ class Weighted(NamedTuple):
                     holding = (count * round(share * 2**SHARE_BITS) >> SHARE_BITS - 1) + 1 >> 1  # rounded
                     tally.containing.setdefault(attribute, Counter())[size] = min(count, holding)
         return tally
+
+
+def with_any_twins(seeds: Family, twins: Twins, random: Generator) -> Family:
+    """Each representative gives way to one of its class, at random."""
+    family = sets.within(seeds, ~sum(twins))
+    for members in twins:
+        holders = np.flatnonzero(sets.meets(seeds, members))
+        chosen = random.choice(list(sets.members(members)), len(holders))
+        family[holders, chosen >> 6] |= np.uint64(1) << (chosen & 63).astype(np.uint64)
+    return family
 
 
 def log_sum(logs: Floats) -> float:

@@ -8,24 +8,28 @@ from satreduct.base.files import Destination
 from satreduct.base.tunables import tuned
 from satreduct.errors import needing_extra
 from satreduct.output.formats import FORMATS, format_named
-from satreduct.problem.core import Core
+from satreduct.problem.choices import Choices, refuse_mixed_choices
 from satreduct.solve import counting, optimum
-from satreduct.solve.estimate import Estimate, estimate
 from satreduct.solve.listing import Run
 from satreduct.solve.request import Costs, Groups, Listener, Names, Number, one_of, whole_number
 from satreduct.table.source import FilePath
 
 if TYPE_CHECKING:
     from satreduct.report.result import Report
+    from satreduct.solve.estimate import Estimate
     from satreduct.solve.tradeoff import Tradeoff
 
 
-class Reducts(Core):
+class Reducts(Choices):
     def reducts(
         self,
         *,
         limit: int | None = None,
         by_size: bool = False,
+        diverse: int | None = None,
+        max_overlap: int | None = None,
+        sample: int | None = None,
+        seed: int | None = None,
         max_size: int | None = None,
         include: Names = (),
         exclude: Names = (),
@@ -49,6 +53,10 @@ class Reducts(Core):
             Stop after this many.
         by_size
             Smallest first.
+        diverse, max_overlap
+            Only so many short reducts that overlap little, as `Problem.diverse` gives them.
+        sample, seed
+            Only so many, drawn at random, as `Problem.sample` gives them.
         max_size, include, exclude
             Only reducts of at most this many attributes, with all of these, and with none of those.
         at_most, at_least
@@ -66,6 +74,11 @@ class Reducts(Core):
         >>> list(run), run.complete
         ([('b',), ('a', 'c')], True)
         """
+        refuse_mixed_choices(locals())
+        if diverse is not None:
+            return self._diverse(diverse, locals())
+        if sample is not None:
+            return self._sample(sample, locals())
         limit = None if limit is None else whole_number(limit, "The limit")
         return Run(self._subject, self._request(locals()), limit, by_size)
 
@@ -102,6 +115,7 @@ class Reducts(Core):
     def estimate(
         self,
         *,
+        by_attribute: bool = False,
         seed: int = 0,
         format: str = "text",
         max_size: int | None = None,
@@ -118,17 +132,19 @@ class Reducts(Core):
         jobs: int | None = None,
         scheduler: Any = None,
         progress: Listener | None = None,
-    ) -> Estimate:
-        """About how many reducts there are, and what listing them in a format would take.
+    ) -> "Estimate":
+        """About how many reducts there are, in all and by size, and what listing them in a format would take.
 
-        The other options are those of `reducts`.
+        `by_attribute` adds about how many hold each attribute. The other options are those of `reducts`.
 
         >>> Problem.from_sets([[2 * n, 2 * n + 1] for n in range(30)]).estimate().estimate
         1073741824
         """
         source, data = self._source(locals() | {"engine": "auto"}), self._subject.data
+        from satreduct.solve.estimate import estimate
+
         line_bytes = format_named(one_of(format, FORMATS, "format"), data.names, data.numbers).line_bytes
-        return estimate(source, seed, line_bytes)
+        return estimate(source, whole_number(seed, "The seed"), line_bytes, by_attribute)
 
     def minimum(
         self,

@@ -13,12 +13,14 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from satreduct.analysis.importance import rough_importances
 from satreduct.base import names
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Flags
 from satreduct.baselines.heuristics import EVERY_METHOD
 from satreduct.discern.criteria import CRITERIA
 from satreduct.errors import InputError, TimeLimitError
+from satreduct.kernels.gain_arguments import Floats
 from satreduct.problem import Problem
 from satreduct.sklearn.columns import Columns
 from satreduct.sklearn.shared import CONSTRAINTS, checked, feature_names, in_estimator_terms, refuse_continuous, warn
@@ -96,6 +98,9 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     reduct_, core_, row_labels_ : tuple of str
         The names of the selected features, of those that every reduct holds, and of those that only name the rows.
         Unnamed ones are "x0", "x1" and on.
+    feature_importances_ : ndarray of float
+        Each feature's Shapley value for the information on `y`, in bits above chance, or else 0. It is a rough and quick
+        version of `Problem.importance`, which also finds features that matter only together. All 0 under "keys".
     optimal_ : bool
         Whether it is proved that no reduct is smaller, or with `costs` cheaper.
     cost_, lower_bound_ : float
@@ -192,6 +197,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.criterion_, self.optimal_ = problem.criterion, self.cost_ == self.lower_bound_
         self._binned = _binned_part(problem, chosen)
         self._reading = ReadOptions(na=loaded.options.na, decimal=self.decimal)
+        self.feature_importances_ = _importances(problem, columns)
         self.support_ = np.isin(columns.names, chosen)
         for fact, why in _CHANCY.items():
             chancy = [features[name] for name in self._by_equality(chosen, columns) if name in loaded.facts[fact]]
@@ -324,6 +330,13 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if not self.dependency_ and self.criterion_ == "positive":
             return 'the features determine the class of no row; try criterion="pairwise"'
         return "no two rows both must and can be told apart"
+
+
+def _importances(problem: Problem, columns: Columns) -> Floats:
+    found = {}
+    if CRITERIA[problem.criterion].has_decision:
+        found = dict(zip(problem.attributes, rough_importances(problem._subject).clip(min=0), strict=True))
+    return np.array([found.get(name, 0.0) for name in columns.names])
 
 
 def _binned_part(problem: Problem, chosen: tuple[str, ...]) -> Table:

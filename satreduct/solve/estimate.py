@@ -1,118 +1,176 @@
 """How many reducts there are, about, and what listing them would take."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from math import prod
-from random import Random
-from statistics import variance
+from math import inf, prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from satreduct.base.clock import Clock, now
+import numpy as np
+
+from satreduct.base import names
+from satreduct.base.clock import Clock
+from satreduct.base.figures import counted, duration, rounded, volume
 from satreduct.base.frames import Tabular, frame
 from satreduct.base.tunables import tuned
 from satreduct.hitting.decompose import Solved
 from satreduct.hitting.plan import Plan
-from satreduct.hitting.tally import Tally, product
-from satreduct.solve.probing import Probe, probe
-from satreduct.solve.results import plain
+from satreduct.hitting.tally import Tally, occurrences, product
+from satreduct.hitting.weighted import whole
 from satreduct.solve.source import Source
+from satreduct.solve.survey import Survey, survey_of, unabsorbed_survey
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 STANDARD_ERRORS = 2.5  # wider than a normal 95% interval, since probes are skewed
+TRIAL_PARTS = 120  # the search gets one such part of the probing work before any probe is made
+FIRST_PROBES = 2  # before deciding whether to finish the search after all
+WORK_A_SECOND = 10**9
 
 
 @dataclass(frozen=True)
 class Estimate(Tabular):
-    """An estimate and never a count. `low` and `high` are meant to hold the true count 19 times in 20."""
+    """An estimate and never a count. `low` and `high` are meant to hold the true count 19 times in 20.
+
+    They are None where the probes disagree too much to support an interval. The estimate is then more often too low.
+    """
 
     estimate: int
-    low: int
-    high: int
+    low: int | None
+    high: int | None
     listing_seconds: float  # on one job
     output_bytes: int
     probes: int
+    sizes: dict[int, int]  # a size with a tiny share of the reducts may be missed
+    by_attribute: dict[str, int] | None
     terms: dict[str, Any] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return plain(self)
+        holding = {} if self.by_attribute is None else {"by_attribute": self.by_attribute}
+        return self._figures | {"sizes": self.sizes} | holding | self.terms
+
+    @property
+    def _figures(self) -> dict[str, Any]:
+        figures = "estimate", "low", "high", "listing_seconds", "output_bytes", "probes"
+        return {name: getattr(self, name) for name in figures}
 
     def to_frame(self) -> "DataFrame":
-        return frame([self.to_dict()])
+        """The reducts by attribute, where that was asked, and else one row of figures."""
+        if self.by_attribute is None:
+            return frame([self._figures | self.terms])
+        return frame({"reducts": self.by_attribute}, dtype=object).rename_axis("attribute")
 
     def __str__(self) -> str:
-        from satreduct.base.figures import duration, rounded, volume
+        probes = counted(self.probes, "probe")
+        if self.low is None or self.high is None:
+            if not self.estimate:
+                return f"no estimate: {probes} met no reduct, though there may be some"
+            support = f"no interval, since {probes} cannot support one; there may be far more"
+        else:
+            support = f"95% interval {rounded(self.low)} to {rounded(self.high)}, from {probes}"
+        lines = [
+            f"estimate, not a count: about {rounded(self.estimate)} reducts ({support})",
+            f"listing them would take {'about ' * (self.listing_seconds >= 1)}{duration(self.listing_seconds)} on one job "
+            f"and fill {volume(self.output_bytes)}",
+        ]
+        lines += [f"size {size}: about {rounded(count)}" for size, count in self.sizes.items()]
+        holding = (self.by_attribute or {}).items()
+        return "\n".join(lines + [f"with {names.shown(name)}: about {rounded(count)}" for name, count in holding])
 
-        return (
-            f"estimate, not a count: about {rounded(self.estimate)} reducts "
-            f"(95% interval {rounded(self.low)} to {rounded(self.high)}, from {self.probes} probes)\n"
-            f"listing them would take about {duration(self.listing_seconds)} on one job "
-            f"and fill {volume(self.output_bytes)}"
-        )
 
-
-class _Sample(NamedTuple):
+class _Known(NamedTuple):
     """What is known of one component."""
 
-    tally: Tally  # summed over the probes
+    tally: Tally
+    work: int = 0  # of its whole search
     probes: int = 1
-    variance: float = 0  # of their mean, as a share of its square
-    seconds: Fraction = Fraction(0)  # of the whole search
+    variance: float = 0  # of its total, as a share of the square; infinite where that cannot be told
 
 
-def estimate(source: Source, seed: int, line_bytes: tuple[float, float]) -> Estimate:
+def estimate(source: Source, seed: int, line_bytes: tuple[float, float], by_attribute: bool = False) -> Estimate:
     """`line_bytes` are the bytes of output for a reduct and for each of its attributes."""
-    samples = _samples(source, Random(seed))
-    sizes = product([sample.tally for sample in samples], source.request.filters.max_size, source.clock)
-    draws = prod(sample.probes for sample in samples)
-    mean, attributes = sizes.total() // draws, sum(size * count for size, count in sizes.items()) // draws
-    spread = STANDARD_ERRORS * sum(sample.variance for sample in samples) ** 0.5
-    low, high = int(mean * Fraction(max(0, 1 - spread))), int(mean * Fraction(1 + spread + spread**2))
-    size = int(mean * Fraction(line_bytes[0]) + attributes * Fraction(line_bytes[1]))
-    # A listing searches its large components together, at about the slowest one's time for a reduct.
-    large = [one for one in samples if one.tally.total > tuned.factor_sets * one.probes]
-    searched = prod(Fraction(one.tally.total, one.probes) for one in large)
-    seconds = max((searched * one.seconds * one.probes / one.tally.total for one in large), default=Fraction(0))
-    seconds = max(seconds, sum(one.seconds for one in samples)) + Fraction(size, tuned.written_bytes_a_second)
+    parts = _parts(source, np.random.default_rng(seed), by_attribute)
+    tallies, largest = [part.tally for part in parts], source.request.filters.max_size
+    closing = Clock(source.clock.seconds_left + tuned.closing_seconds)
+    sizes = product(tallies, largest, closing)
+    total, attributes = sizes.total(), sum(size * count for size, count in sizes.items())
+    holding = None
+    if by_attribute:
+        counts = occurrences(tallies, largest, closing)
+        named = [(name, counts.get(attribute, 0)) for attribute, name in enumerate(source.subject.data.names)]
+        holding = dict(sorted(named, key=lambda entry: -entry[1]))
+    octets = int(total * Fraction(line_bytes[0]) + attributes * Fraction(line_bytes[1]))
+    seconds = Fraction(_listing_work(parts), WORK_A_SECOND) + Fraction(octets, tuned.written_bytes_a_second)
     return Estimate(
-        mean,
-        low,
-        high,
-        float(min(seconds, Fraction(10**300))),
-        size,
-        sum(one.probes for one in samples),
-        source.subject.terms,
+        total,
+        *_interval(total, parts),
+        listing_seconds=float(min(seconds, Fraction(10**300))),
+        output_bytes=octets,
+        probes=sum(part.probes for part in parts),
+        sizes=dict(sorted(sizes.items())),
+        by_attribute=holding,
+        terms=source.subject.terms,
     )
 
 
-def _samples(source: Source, random: Random) -> list[_Sample]:
+def _interval(total: int, parts: list[_Known]) -> tuple[int, int] | tuple[None, None]:
+    """As many times below the estimate as above it."""
+    if any(not part.variance and not part.tally.total for part in parts):
+        return 0, 0
+    spread = STANDARD_ERRORS * sum(part.variance for part in parts) ** 0.5
+    if spread == inf or (spread and not total):
+        return None, None
+    factor = Fraction(1 + spread + spread**2)
+    return max(round(total / factor), min(total, 1)), round(total * factor)
+
+
+def _listing_work(parts: list[_Known]) -> int:
+    """A listing searches its large components together, at about the slowest one's pace."""
+    large = [part for part in parts if part.tally.total > tuned.factor_sets]
+    searched = prod(part.tally.total for part in large)
+    return max([sum(part.work for part in parts), *(searched * part.work // part.tally.total for part in large)])
+
+
+def _parts(source: Source, random: np.random.Generator, by_attribute: bool) -> list[_Known]:
+    if survey := unabsorbed_survey(source, random):
+        return [_surveyed(survey, by_attribute)]
     components, _ = source.components()
+    parts = [_Known(one.tally(by_attribute)) for one in components if isinstance(one, Solved)]
     plans = [one for one in components if isinstance(one, Plan)]
-    solved = [_Sample(one.tally()) for one in components if isinstance(one, Solved)]
-    return solved + [_sample(plan, tuned.probing_work // len(plans), random, source.clock) for plan in plans]
+    for plan in plans:
+        budget, search = tuned.probing_work // len(plans), _Search(plan, by_attribute, source.clock)
+        if not search.finishes(budget // TRIAL_PARTS):
+            survey = survey_of(plan, components, source, budget, random)
+            survey.extend(lambda: len(survey.probes) >= FIRST_PROBES)  # noqa: B023
+            cheap = int(tuned.cheap_search_share * budget)
+            if whole(survey.log_search_work()) >= cheap or not search.finishes(2 * cheap):
+                parts.append(_surveyed(survey, by_attribute, search.tally))
+                continue
+        parts.append(_Known(search.tally, search.work))
+    return parts
 
 
-def _sample(plan: Plan, budget: int, random: Random, clock: Clock) -> _Sample:
-    began, trial = now(), plan.enumerator.advance(plan.cubes, budget // 20, batches=4)
-    seconds = Fraction(now() - began)
-    if not len(trial.rest):
-        return _Sample(trial.tally, seconds=seconds)
-    probes: list[Probe] = []
-    summed = Tally()
-    while len(probes) < tuned.least_probes or sum(one.spent for one in probes) < budget:
-        clock.report()
-        probes.append(probe(plan.enumerator, trial.rest, random, clock))
-        probes[-1].tally.add(trial.tally)
-        summed.add(probes[-1].tally)
-        if (
-            len(probes) == tuned.least_probes
-            and sum(one.work for one in probes) < tuned.least_probes * tuned.cheap_search_share * budget
-        ):
-            began, rest = now(), plan.enumerator.advance(trial.rest, budget, batches=32)
-            if not len(rest.rest):
-                rest.tally.add(trial.tally)
-                return _Sample(rest.tally, seconds=seconds + Fraction(now() - began))
-    shares = [len(probes) * one.tally.total / max(1, summed.total) for one in probes]
-    seconds *= 1 + Fraction(sum(one.work for one in probes), len(probes) * trial.work)
-    return _Sample(summed, len(probes), variance(shares) / len(probes), seconds)
+def _surveyed(survey: Survey, by_attribute: bool, found: Tally | None = None) -> _Known:
+    """`found` are reducts that a search has met, which the probes may have missed."""
+    survey.extend(lambda: survey.stops(survey.variance <= tuned.estimate_error**2))
+    tally, variance = survey.pooled.tally(by_attribute), survey.variance if survey.supported else inf
+    if found and found.total > tally.total:
+        tally, variance = found, inf
+    return _Known(tally, whole(survey.log_search_work()), len(survey.probes), variance)
+
+
+class _Search:
+    """An exact count, for as long as it is worth trying."""
+
+    def __init__(self, plan: Plan, by_attribute: bool, clock: Clock) -> None:
+        self._enumerator, self._rest, self._clock = replace(plan.enumerator, by_attribute=by_attribute), plan.cubes, clock
+        self.tally, self.work = Tally(), 0
+
+    def finishes(self, budget: int) -> bool:
+        while len(self._rest) and self.work < budget:
+            self._clock.report()
+            step = min(budget - self.work, max(tuned.task_work, self._enumerator.least_budget))
+            piece = self._enumerator.advance(self._rest, step, batches=4)
+            self.tally.add(piece.tally)
+            self._rest, self.work = piece.rest, self.work + piece.work
+        return not len(self._rest)

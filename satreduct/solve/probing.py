@@ -3,10 +3,11 @@
 A probe is Chen's stratified sampling. Cubes with as many forced and about as many allowed attributes make a
 stratum. One cube, drawn by weight, stands for each stratum and is searched a little; what it leaves over
 joins deeper strata with the stratum's whole weight. Each probe is unbiased, and varies far less than one of
-Knuth's single paths.
+Knuth's single paths. It needs nothing of an engine but `advance`, so it serves those that have no clauses.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -17,7 +18,7 @@ from satreduct.base.clock import Clock, now
 from satreduct.base.tunables import tuned
 from satreduct.errors import TimeLimitError
 from satreduct.hitting.engine import ALLOWED, FORCED, Cubes
-from satreduct.hitting.enumerator import Enumerator
+from satreduct.hitting.enumerator import Enumerator, Piece
 from satreduct.hitting.tally import Tally
 
 
@@ -27,7 +28,10 @@ class Probe(NamedTuple):
     spent: int
 
 
-def probe(enumerator: Enumerator, cubes: Cubes, random: Random, clock: Clock) -> Probe:
+def probe(
+    enumerator: Enumerator, cubes: Cubes, random: Random, clock: Clock, hear: Callable[[Piece, int], None] | None = None
+) -> Probe:
+    """`hear` is given each piece of search, and its weight."""
     enumerator = replace(enumerator, render=None, by_attribute=False)
     band = int(sets.sizes(cubes[:, ALLOWED]).max(initial=0)) // tuned.probe_bands + 1
     strata: dict[int, tuple[int, Cubes]] = {}
@@ -44,6 +48,8 @@ def probe(enumerator: Enumerator, cubes: Cubes, random: Random, clock: Clock) ->
         clock.check()
         weight, cube = strata.pop(min(strata))
         piece = enumerator.advance(cube, max(tuned.probe_step_work, enumerator.least_budget // 20))
+        if hear:
+            hear(piece, weight)
         sizes.update({size: weight * count for size, count in piece.tally.sizes.items()})
         cubes, work = piece.rest, work + weight * piece.work
         spent += piece.work + tuned.probe_step_work + 1000 * len(cubes)

@@ -26,19 +26,28 @@ def enumerate_reducts(
     format: Annotated[str | None, Option(help="text, jsonl, csv or dat. [default: the ending of -o, or text]")] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Stop after N reducts.")] = None,
     by_size: Annotated[bool, Option("--by-size", help="Smallest first.")] = False,
+    diverse: Annotated[int | None, Option(metavar="N", help="Only N short reducts that overlap little.")] = None,
+    max_overlap: Annotated[
+        int | None, Option(metavar="K", help="With --diverse, no two share over K attributes outside the core.")
+    ] = None,
+    sample: Annotated[int | None, Option(metavar="N", help="Only N reducts, drawn near uniformly.")] = None,
+    seed: Annotated[int | None, Option(help="Of the sample. [default: 0]")] = None,
     checkpoint: Checkpoint = None,
     scheduler: Scheduler = None,
 ) -> Ending:
-    """List all reducts."""
+    """List all reducts, or a diverse or random few."""
     from satreduct.output.formats import FORMATS
 
     format = format_for(output, format, FORMATS)
     with progress_bar(results_stream=output is None) as progress:
-        run = problem.reducts(limit=limit, by_size=by_size, scheduler=scheduler, progress=progress, **request)
+        choice = {"diverse": diverse, "max_overlap": max_overlap, "sample": sample, "seed": seed}
+        run = problem.reducts(limit=limit, by_size=by_size, scheduler=scheduler, progress=progress, **choice | request)
         with suppress(KeyboardInterrupt):  # the run's status tells of it
             run.write(destination(output), format, checkpoint)
     endings = {"complete": "complete", "limit": "stopped at the limit, so there may be more"}
     ending = endings.get(run.status, f"INCOMPLETE ({run.status})")
+    if run.status in endings:
+        ending = getattr(run, "verdict", ending)
     if output and run.status in STOPPED and os.path.exists(f"{output}.partial"):
         ending += f"; what was found is in {names.quoted(f'{output}.partial')}"
     return Ending(
@@ -63,10 +72,10 @@ def count(
 ) -> Ending:
     """Count the reducts, by size."""
     if estimate:
-        if by_attribute or checkpoint or scheduler:
-            raise InputError("--estimate takes none of --by-attribute, --checkpoint and --scheduler.")
+        if checkpoint or scheduler:
+            raise InputError("--estimate takes neither --checkpoint nor --scheduler.")
         with progress_bar() as progress:
-            estimated = problem.estimate(seed=seed, progress=progress, **request)
+            estimated = problem.estimate(by_attribute=by_attribute, seed=seed, progress=progress, **request)
         show(estimated, problem, json)
         return Ending(DONE)
     with progress_bar() as progress:
