@@ -37,6 +37,7 @@ from satreduct.kernels.descent_arguments import (
 TRUST = 0.8  # the power of the predicted sizes, so that a node which the guide underrates keeps a chance
 RIDGE = 4.0  # nodes' worth of belief that a fact says nothing
 FITTING_STEPS = 8
+LEVEL_WORK, PICK_WORK = 300_000, 400  # of NumPy's calls
 SHARED_WORK = 400_000  # of a level; less does not repay a second thread
 
 
@@ -79,7 +80,12 @@ class Tree:
         self._graph = Incidence(self.clauses, columns, sets.from_masks([searched], self.words), commonest)
         self._root = np.concatenate([root, root], axis=1)
         self._guide: list[Model | None] = []
-        self._node_work = columns.shape[1] + len(columns)  # lately; sizes the calls and nothing else
+        self._node_work = columns.shape[1] + len(columns)  # lately
+
+    @property
+    def least_population(self) -> int:
+        """A smaller one would hardly make a walk quicker."""
+        return LEVEL_WORK // (self._node_work + PICK_WORK)
 
     def walk(self, population: int, random: Generator, trail: list[Level] | None = None) -> Weighted:
         """The reducts that one walk meets. Its levels are added to the `trail`."""
@@ -137,7 +143,7 @@ class Tree:
 
         work = sum(threads.apply(descend, range(0, len(picks), step), self.jobs if jobs > 1 else 1))
         self._node_work = work // len(picks) + 1
-        self.work += work + 300_000 + 400 * len(picks)  # with that of NumPy for a level
+        self.work += work + LEVEL_WORK + PICK_WORK * len(picks)
         return out
 
     def _room(self) -> Lists:

@@ -122,7 +122,7 @@ class Walks(Survey):
             self._tree.walk(self._walkers, random, self._trail)
             self._tree.learn(self._trail)
             affordable = self._walkers * budget // (PLANNED_WALKS * (self.work - before))
-            self._walkers = max(LEAST_WALKERS, min(affordable, tuned.most_walkers))
+            self._walkers = max(LEAST_WALKERS, min(max(affordable, self._tree.least_population), tuned.most_walkers))
 
     @property
     def work(self) -> int:

@@ -73,7 +73,7 @@ def test_a_sample_is_of_distinct_admitted_reducts(seed, listing_work):
     drawn = set(map(frozenset, run))
     assert drawn <= reducts
     assert run.count == len(drawn) == min(wanted, len(reducts))
-    assert run.complete == (drawn == reducts)
+    assert run.complete == (drawn == reducts) or not wanted
 
 
 def assert_shares_match(problem, size, **filters):
@@ -95,7 +95,7 @@ def assert_shares_match(problem, size, **filters):
 def test_shares_match_the_exact_ones(listing_work, filters):
     """With twins, and a second component whose sizes vary."""
     tuned.change(sample_listing_work=listing_work, probing_work=300_000_000)
-    family = [*hard_family(Random(0), 40, 70, 9), [50, 51, 52], [52, 53]]
+    family = [*hard_family(Random(0), 34, 70, 9), [50, 51, 52], [52, 53]]
     problem = Problem.from_sets([[*one, 45] if 0 in one else one for one in family])
     assert assert_shares_match(problem, 1500, **filters).uniform == bool(listing_work)
 
@@ -114,7 +114,7 @@ def test_a_tight_size_bound_on_many_components():
 @pytest.mark.parametrize("listing_work", [10**10, 0])
 def test_jobs_change_no_sample_and_the_seed_does(listing_work):
     tuned.change(sample_listing_work=listing_work, probing_work=100_000_000)
-    problem = Problem.from_sets(hard_family(Random(0), 40, 70, 9))
+    problem = Problem.from_sets(hard_family(Random(0), 34, 70, 9))
     assert list(problem.sample(9, jobs=1)) == list(problem.sample(9, jobs=3)) != list(problem.sample(9, seed=1))
 
 

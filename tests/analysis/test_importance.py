@@ -137,7 +137,7 @@ def parity(true_columns, seed):
 def test_a_parity_beats_noise_with_more_values(size):
     tuned.change(counting_smallest_seconds=0.01)
     problem = parity(size, 0)
-    assert {one.name for one in problem.importance(top=size).attributes} == set(problem.attributes[-size:])
+    assert {one.name for one in problem.importance(top=size, orders=500).attributes} == set(problem.attributes[-size:])
 
 
 def test_jobs_change_nothing_and_the_seed_does():

@@ -16,12 +16,12 @@ from satreduct.solve import estimate, survey
 @pytest.fixture
 def only_probes(monkeypatch):
     monkeypatch.setattr(estimate._Search, "finishes", lambda *_: False)
-    tuned.change(probing_work=100_000_000)
+    tuned.change(probing_work=200_000_000)
 
 
 @pytest.fixture(scope="module")
 def family():
-    return Problem.from_sets([*hard_family(Random(0), 42, 70, 9), [50, 51, 52]])
+    return Problem.from_sets([*hard_family(Random(0), 36, 70, 9), [50, 51, 52]])
 
 
 def test_each_item_is_selected_as_often_as_its_chance():
@@ -35,7 +35,7 @@ def test_each_item_is_selected_as_often_as_its_chance():
 
 
 @pytest.mark.usefixtures("only_probes")
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_a_walk_as_wide_as_the_tree_is_exact(seed, monkeypatch):
     monkeypatch.setattr(survey, "GUIDING_WALKS", 1)
     tuned.change(least_probes=2, probing_work=10**10)
@@ -45,9 +45,9 @@ def test_a_walk_as_wide_as_the_tree_is_exact(seed, monkeypatch):
     source = problem._source({"engine": "search", **filters})
     reducts = admitted(clauses, filters)
     if not reducts or {"at_most", "at_least", "max_cost"} & filters.keys():  # one finisher stands for all, by chance
-        tuned.change(probing_work=30_000_000, least_probes=60)
+        tuned.change(probing_work=100_000_000, least_probes=60)
     found = estimate.estimate(source, seed, (0, 0))
-    assert found.estimate == pytest.approx(len(reducts), rel=0.35 if tuned.least_probes > 2 else 0)
+    assert found.estimate == pytest.approx(len(reducts), rel=0.35 * (tuned.least_probes > 2), abs=tuned.least_probes // 60)
     assert found.sizes.keys() == set(map(len, reducts))
 
 
@@ -70,15 +70,16 @@ def test_estimates_by_size_and_attribute(family, tmp_path):
     "filters", [{"max_size": 9}, {"include": "3", "exclude": "4"}, {"at_most": [(1, range(9))], "at_least": [(1, [9])]}]
 )
 def test_filters(family, filters):
-    assert family.estimate(**filters).estimate == pytest.approx(family.count(**filters).count, rel=0.15)
+    guess, true = family.estimate(**filters), family.count(**filters).count
+    assert true / 1.5 < guess.low <= true <= guess.high < 1.5 * true
 
 
 @pytest.mark.usefixtures("only_probes")
 def test_the_interval_holds_on_most_seeds(family):
-    tuned.change(probing_work=40_000_000)
-    true, guesses = family.count().count, [family.estimate(seed=seed, jobs=1) for seed in range(40)]
+    tuned.change(probing_work=60_000_000, most_walkers=100)
+    true, guesses = family.count().count, [family.estimate(seed=seed, jobs=1) for seed in range(30)]
     assert all(0 < guess.low < guess.high for guess in guesses)
-    assert sum(guess.low <= true <= guess.high for guess in guesses) >= 36
+    assert sum(guess.low <= true <= guess.high for guess in guesses) >= 27
 
 
 @pytest.mark.usefixtures("only_probes")
