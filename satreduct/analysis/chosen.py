@@ -61,5 +61,7 @@ class Chosen(Run):
         first = copy(self)
         first._request = replace(self._request, time_limit=tuned.preview_seconds, progress=None)
         reducts = list(map(braced, first))
-        headline = "The first reducts; iterate for more" if first.status == "time limit" else counted(len(reducts), "reduct")
+        headline = (
+            "The first reducts; iterate for more" if first.status == "time limit" else counted(len(reducts), "reduct")
+        )
         return headline, frame({"reduct": reducts})

@@ -12,11 +12,23 @@ import numpy as np
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Integers
 from satreduct.discern.relations import Relation, relation_of
+from satreduct.solve.subject import Subject
+from satreduct.table.binning import Binning
+from satreduct.table.loaded import Loaded
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import MISSING, Table
 
 MOST_ROWS = 2000  # held-out rows; a sample of so many gives the accuracy to a point or two
 BATCH_CELLS = 1 << 18
+
+
+def fold_binning(loaded: Loaded, subject: Subject) -> Binning:
+    """The decision keeps its bins, which are the classes, and a relation keeps the columns that it measures."""
+    assert isinstance(subject.data, Table)
+    kept = [*subject.data.decision_names]
+    if subject.meaning.relation:
+        kept += [name for name in subject.data.names if name not in loaded.cuts]
+    return replace(loaded.binning, given={**loaded.binning.given, **{name: loaded.cuts.get(name) for name in kept}})
 
 
 def held_out_accuracy(

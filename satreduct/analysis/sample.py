@@ -105,7 +105,10 @@ class _Draw(Choice):
                 for batch in plan.enumerator.multiply(piece.seeds):
                     clock.check()
                     drawn = random.random(len(batch))
-                    family, keys = np.concatenate([family, batch[drawn < highest]]), np.append(keys, drawn[drawn < highest])
+                    family, keys = (
+                        np.concatenate([family, batch[drawn < highest]]),
+                        np.append(keys, drawn[drawn < highest]),
+                    )
                     if len(keys) > 2 * kept:
                         lowest = np.argpartition(keys, kept)[:kept]
                         family, keys, highest = family[lowest], keys[lowest], keys[lowest].max()

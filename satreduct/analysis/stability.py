@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from satreduct.analysis.importance import labelled_table
-from satreduct.analysis.nearest import held_out_accuracy
+from satreduct.analysis.nearest import fold_binning, held_out_accuracy
 from satreduct.base import names, sets
 from satreduct.base.clock import Clock, Progress
 from satreduct.base.figures import aligned, counted
@@ -219,12 +219,7 @@ class _Trials:
         self._subject, self._request, self._count, self._done = subject, request, count, 0
         self._unbinned = loaded.unbinned or subject.data
         self._counted = np.flatnonzero(np.isin(self._unbinned.row_numbers, subject.data.row_numbers))
-        # The decision keeps its bins, which are the classes, and a relation keeps the columns that it measures.
-        kept = [*subject.data.decision_names]
-        if subject.meaning.relation:
-            kept += [name for name in subject.data.names if name not in loaded.cuts]
-        given = {**loaded.binning.given, **{name: loaded.cuts.get(name) for name in kept}}
-        self._binning = replace(loaded.binning, given=given)
+        self._binning = fold_binning(loaded, subject)
 
     def smallest(self, subject: Subject, seconds: float, enough: int | None = None, insist: bool = False) -> Bounds:
         """Any reduct of the size that is `enough` ends the search. With `insist`, it overruns until it has a reduct."""

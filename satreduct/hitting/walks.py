@@ -24,6 +24,7 @@ from satreduct.hitting.engine import Cubes, Filters
 from satreduct.hitting.weighted import Floats, Weighted, log_sum, select
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.descent_arguments import (
+    ALLOWED,
     CHILDREN,
     FACTS,
     FINISHERS,
@@ -35,6 +36,7 @@ from satreduct.kernels.descent_arguments import (
 )
 
 TRUST = 0.8  # the power of the predicted sizes, so that a node which the guide underrates keeps a chance
+UNGUIDED = 0.25  # nodes drawn by their weights alone, for each that is drawn by the guide
 RIDGE = 4.0  # nodes' worth of belief that a fact says nothing
 FITTING_STEPS = 8
 LEVEL_WORK, PICK_WORK = 300_000, 400  # of NumPy's calls
@@ -103,12 +105,21 @@ class Tree:
                 trail.append(Level(nodes[:, :2], weights, picks[:, 0], finished, fertile, np.log(children), traits))
             if not len(fertile):
                 break
-            model = self._guide[min(depth, len(self._guide) - 1)] if self._guide else None
             nodes, weights = nodes[fertile], weights[fertile]
-            parents, numbers, chances = select(weights + (TRUST * model(traits) if model else 0), children, population, random)
+            parents, numbers, chances = select(
+                self._scores(depth, weights, children, traits), children, population, random
+            )
             picks = np.stack([parents, numbers, random.integers(1 << 62, size=len(parents))], axis=1).astype(np.int64)
             weights = weights[parents] - chances
         return Weighted.joined(found, self.words)
+
+    def _scores(self, depth: int, weights: Floats, children: Floats, traits: Floats) -> Floats:
+        """Of each node's children. Part of the population ignores the guide, which bounds the harm of a poor one."""
+        model = self._guide[min(depth, len(self._guide) - 1)] if self._guide else None
+        if model is None:
+            return weights
+        guided, plain = (one - log_sum(one + np.log(children)) for one in (weights + TRUST * model(traits), weights))
+        return np.logaddexp(guided, plain + log(UNGUIDED))
 
     def learn(self, trail: list[Level]) -> None:
         """Fit the guide to a walk."""
@@ -164,9 +175,10 @@ class Tree:
             facts[:, FINISHERS] *= Filters(self.filters.max_size, quotas=quotas).admits(nodes[:, REDUCT])
         slack = np.empty((len(nodes), len(quotas)))
         for room, quota in zip(slack.T, quotas, strict=True):
-            taken = sets.unpack(nodes[:, FORCED], len(quota.weights)) @ np.array(quota.weights, np.int64)
+            weights = np.array(quota.weights, np.int64)
+            taken, more = (sets.unpack(nodes[:, part], len(weights)) @ weights for part in (FORCED, ALLOWED))
             room[:] = quota.capacity - taken
-            facts[:, CHILDREN] *= quota.is_floor | (taken <= quota.capacity)
+            facts[:, CHILDREN] *= taken + np.minimum(more, 0) <= quota.capacity
         return slack
 
 
@@ -174,7 +186,8 @@ def _fitted(traits: Floats, sizes: Floats) -> Model | None:
     """A regression with a logarithmic link and errors in proportion to the mean, which suits sizes that may be 0."""
     if (log_mean := log_sum(sizes) - log(len(sizes))) == -np.inf:
         return None
-    centres, spreads = traits.mean(axis=0), traits.std(axis=0) + 1e-9
+    centres, spreads = traits.mean(axis=0), traits.std(axis=0)
+    spreads[spreads < 1e-6] = np.inf  # so that a constant gets no slope
     design = np.column_stack([(traits - centres) / spreads, np.ones(len(traits))])
     ridge = np.diag([RIDGE] * traits.shape[1] + [1e-9])
     # Least squares on the logarithms gives a start, and Newton's method goes on from there.

@@ -25,7 +25,21 @@ from satreduct.kernels.descent_arguments import (
     Lists,
     Nodes,
 )
-from satreduct.kernels.lanes import ALL, NONE, ONE, Pointer, bit, common, compiled, load, lowest, popcount, row, spread, store
+from satreduct.kernels.lanes import (
+    ALL,
+    NONE,
+    ONE,
+    Pointer,
+    bit,
+    common,
+    compiled,
+    load,
+    lowest,
+    popcount,
+    row,
+    spread,
+    store,
+)
 
 NODE_WORK = 300
 BRANCH_CHOICES = 256  # a branch is chosen among this many open clauses

@@ -163,7 +163,11 @@ class _Search:
     """An exact count, for as long as it is worth trying."""
 
     def __init__(self, plan: Plan, by_attribute: bool, clock: Clock) -> None:
-        self._enumerator, self._rest, self._clock = replace(plan.enumerator, by_attribute=by_attribute), plan.cubes, clock
+        self._enumerator, self._rest, self._clock = (
+            replace(plan.enumerator, by_attribute=by_attribute),
+            plan.cubes,
+            clock,
+        )
         self.tally, self.work = Tally(), 0
 
     def finishes(self, budget: int) -> bool:

@@ -39,7 +39,9 @@ def test_each_diverse_reduct_overlaps_least_and_is_then_shortest(seed):
     filters = random_filters(random, clauses, problem.attributes) if seed % 3 else {}
     wanted, bound = random.randint(0, 7), random.choice([None, None, 0, 1, 2])
     run = problem.diverse(wanted, max_overlap=bound, **filters)
-    assert_diverse(run, wanted, admitted(clauses, filters), {*problem.core, *filters.get("include", ())}, bound, filters)
+    assert_diverse(
+        run, wanted, admitted(clauses, filters), {*problem.core, *filters.get("include", ())}, bound, filters
+    )
 
 
 def approximate():
@@ -69,7 +71,10 @@ def test_a_sample_is_of_distinct_admitted_reducts(seed, listing_work):
     random = Random(seed)
     problem, clauses = random_family(random)
     filters, wanted = random_filters(random, clauses, problem.attributes), random.choice([0, 1, 2, 5, 1000])
-    run, reducts = problem.sample(wanted, engine=random.choice(["auto", "search"]), **filters), admitted(clauses, filters)
+    run, reducts = (
+        problem.sample(wanted, engine=random.choice(["auto", "search"]), **filters),
+        admitted(clauses, filters),
+    )
     drawn = set(map(frozenset, run))
     assert drawn <= reducts
     assert run.count == len(drawn) == min(wanted, len(reducts))
@@ -82,7 +87,9 @@ def assert_shares_match(problem, size, **filters):
     assert len(family) == size
     assert size / 2 < run.effective_size <= size
     sizes = Counter(sets.sizes(family).tolist())
-    pairs = [(exact.by_attribute[name], seen) for name, seen in zip(problem.attributes, sets.degrees(family), strict=False)]
+    pairs = [
+        (exact.by_attribute[name], seen) for name, seen in zip(problem.attributes, sets.degrees(family), strict=False)
+    ]
     true, seen = np.array(pairs + [(count, sizes[length]) for length, count in exact.sizes.items()], float).T
     shares = true / exact.count
     errors = np.sqrt(shares * (1 - shares) / run.effective_size) + 0.3 / size

@@ -47,7 +47,9 @@ def test_a_walk_as_wide_as_the_tree_is_exact(seed, monkeypatch):
     if not reducts or {"at_most", "at_least", "max_cost"} & filters.keys():  # one finisher stands for all, by chance
         tuned.change(probing_work=100_000_000, least_probes=60)
     found = estimate.estimate(source, seed, (0, 0))
-    assert found.estimate == pytest.approx(len(reducts), rel=0.35 * (tuned.least_probes > 2), abs=tuned.least_probes // 60)
+    assert found.estimate == pytest.approx(
+        len(reducts), rel=0.35 * (tuned.least_probes > 2), abs=tuned.least_probes // 60
+    )
     assert found.sizes.keys() == set(map(len, reducts))
 
 
