@@ -100,6 +100,7 @@ class Tunables:
     swept_clauses: int = 4  # open clauses of a level in half words whose subtree is always searched breadth first
     swept_long_clauses: int = 120  # so many more if its shortest has all the candidates, and fewer in proportion
     sat_seed_models: int = 16  # reducts from the solver whose neighbours are then found together
+    sat_swapping_reducts: int = 300  # estimated reducts of a cube, from which a kernel finds its models' neighbours
 
     # The sat engine
     sat_cube_reducts: int = 4000  # estimated reducts for one solver, which slows as blocking clauses pile up
