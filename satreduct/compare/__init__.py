@@ -25,6 +25,7 @@ def compare(
     options: Mapping[str, Any] | None = None,
     repeats: int = 1,
     folds: int = 5,
+    classifier: str = "nearest",
     seed: int = 0,
     time_limit: float = 60,
     memory: int = 4000,
@@ -35,8 +36,9 @@ def compare(
 
     `tables` are files, folders and TOML lists, which are read with the `options` of `load`; or a mapping from names to
     problems. `plugins` are functions, or files in which they are marked with `heuristic`. `methods` chooses among
-    those and the built-in ones. `time_limit` is in seconds for one call of a method, and `memory` in MB. With `output`,
-    a folder, the files are written there and a stopped comparison resumes. `on_run` hears of each run that is made.
+    those and the built-in ones. The `classifier` of the held-out rows is "nearest", "knn", "tree" or "svm".
+    `time_limit` is in seconds for one call of a method, and `memory` in MB. With `output`, a folder, the files are
+    written there and a stopped comparison resumes. `on_run` hears of each run that is made.
 
     >>> def first_three(X):
     ...     return [0, 1, 2]
@@ -56,9 +58,8 @@ def compare(
     from satreduct.compare.scores import Board
     from satreduct.compare.standings import FILES, About, Standings
 
-    protocol = contest.Protocol(repeats, folds, seed, time_limit, memory)
-    several = isinstance(plugins, Iterable) and not isinstance(plugins, str)
-    entrants = roster(plugins if several else [plugins], [methods] if isinstance(methods, str) else methods)  # type: ignore[arg-type, list-item]
+    protocol = contest.Protocol(repeats, folds, classifier, seed, time_limit, memory)
+    entrants = roster(plugins, methods)
     problems, about = entries.problems(tables, options or {}, output), {}
     for name, problem in problems.items():
         summary, *notes = problem._account()

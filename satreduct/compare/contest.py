@@ -8,12 +8,14 @@ from functools import partial
 
 from satreduct.base.clock import Clock
 from satreduct.compare import trials
+from satreduct.compare.accuracy import CLASSIFIERS, NEAREST, Testing, has_classes, posed
 from satreduct.compare.entries import identity
 from satreduct.compare.isolation import REFUSED, Caps, Figures, Work, in_fresh_python, uncapped
 from satreduct.compare.journal import Journal, Trial, fingerprint, versions
 from satreduct.compare.methods import EVERYTHING, MINIMUM, Method
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Option, needing_extra
 from satreduct.problem import Problem
+from satreduct.solve.request import one_of
 from satreduct.table.loaded import Loaded
 from satreduct.table.meaning import Meaning
 
@@ -27,6 +29,7 @@ class Protocol:
 
     repeats: int
     folds: int
+    classifier: str
     seed: int
     time_limit: float
     memory: int
@@ -39,6 +42,11 @@ class Protocol:
             object.__setattr__(self, name, int(given))
         if self.folds == 1:
             raise InputError("The folds must be 2 or more, or 0 to measure no accuracy.")
+        if one_of(self.classifier, list(CLASSIFIERS), "classifier") != NEAREST:
+            if not self.folds:
+                raise InputError(Option("classifier"), " has nothing to classify with ", Option("folds", 0), ".")
+            with needing_extra("compare", f"The classifier {self.classifier} needs scikit-learn"):
+                import sklearn  # noqa: F401
         if self.seeds[-1] > MOST_SEED:
             raise InputError(f"The seed of the last repeat must be at most {MOST_SEED:,}.")
         Clock(0 if self.time_limit is None else self.time_limit)  # refuses a bad limit
@@ -72,7 +80,7 @@ class Contest:
     def _on_table(self, table: str, problem: Problem, methods: dict[str, Method]) -> list[Trial]:
         """The methods take turns, so that a busy moment does not fall on one alone. A stopped one is not repeated."""
         protocol, content = self.protocol, identity(problem)
-        folds = protocol.folds if trials.is_classified(problem) else 0
+        testing = Testing(protocol.folds, protocol.classifier) if protocol.folds and has_classes(problem) else None
         source = problem._loaded, problem._subject.meaning
 
         def once(name: str, work: Work, seed: int, *details: object) -> Trial:
@@ -86,22 +94,23 @@ class Contest:
 
         made = [once(MINIMUM, partial(_minimum, *source, protocol.time_limit), 0)]
         for seed in protocol.seeds:
-            if folds:
-                made.append(once(EVERYTHING, partial(_everything, *source, seed, folds), seed, folds))
+            if testing:
+                made.append(once(EVERYTHING, partial(_everything, *source, seed, testing), seed, testing))
             for name, method in list(methods.items()):
-                made.append(once(name, partial(_answer, *source, method, seed, folds), seed, method.identity, folds))
+                work = partial(_answer, *source, method, seed, testing)
+                made.append(once(name, work, seed, method.identity, testing))
                 if "size" not in made[-1].figures:
                     del methods[name]
         return made
 
 
 def _minimum(loaded: Loaded, meaning: Meaning, seconds: float) -> Figures:
-    return trials.smallest(trials.posed(loaded, meaning), seconds)
+    return trials.smallest(posed(loaded, meaning), seconds)
 
 
-def _everything(loaded: Loaded, meaning: Meaning, seed: int, folds: int) -> Figures:
-    return trials.with_everything(trials.posed(loaded, meaning), seed, folds)
+def _everything(loaded: Loaded, meaning: Meaning, seed: int, testing: Testing) -> Figures:
+    return trials.with_everything(posed(loaded, meaning), seed, testing)
 
 
-def _answer(loaded: Loaded, meaning: Meaning, method: Method, seed: int, folds: int) -> Figures:
-    return trials.answer(trials.posed(loaded, meaning), uncapped(method.load), seed, folds)
+def _answer(loaded: Loaded, meaning: Meaning, method: Method, seed: int, testing: Testing | None) -> Figures:
+    return trials.answer(posed(loaded, meaning), uncapped(method.load), seed, testing)

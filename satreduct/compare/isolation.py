@@ -12,6 +12,7 @@ import sysconfig
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Pipe
 from pathlib import Path
 from time import perf_counter
@@ -91,17 +92,13 @@ def in_fresh_python(work: Work, caps: Caps, seed: int) -> Outcome:
     def fresh(target: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
         return LokyProcess(target=target, args=arguments, env={"PYTHONHASHSEED": str(seed)})
 
-    return isolated(_Parcel(cloudpickle.dumps(work)), caps, seed, fresh)
+    return isolated(partial(_unpacked, cloudpickle.dumps(work)), caps, seed, fresh)
 
 
-class _Parcel(NamedTuple):
-    """Work that is unpickled inside the run, so that a fault in that is an outcome like any other."""
-
-    content: bytes
-
-    def __call__(self) -> Figures:
-        os.dup2(2, 1)  # what a run prints must not mix with the results
-        return uncapped(lambda: cloudpickle.loads(self.content))()
+def _unpacked(pickled: bytes) -> Figures:
+    """The work is unpickled inside the run, so that a fault in that is an outcome like any other."""
+    os.dup2(2, 1)  # what a run prints must not mix with the results
+    return uncapped(lambda: cloudpickle.loads(pickled))()
 
 
 def isolated(work: Work, caps: Caps, seed: int, starter: Starter) -> Outcome:

@@ -42,19 +42,20 @@ def _exact(problem: Problem) -> Sequence[str]:
     return problem.minimum(jobs=1).attributes
 
 
-def roster(plugins: Iterable[Plugin], wanted: Iterable[str] | None) -> dict[str, Method]:
+def roster(plugins: Plugin | Iterable[Plugin], wanted: str | Iterable[str] | None) -> dict[str, Method]:
     """Those wanted, or else all but `exact`. A plug-in of which no function is named takes part whole."""
-    offers = list(map(_offered_by, plugins))
+    listed = plugins if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
+    offers = list(map(_offered_by, listed))
     known: dict[str, Method] = {}
     for name, method in (item for offer in offers for item in offer.items()):
-        if name in known or name == MINIMUM:
+        if name in known or name in (MINIMUM, EVERYTHING):
             raise taken(name)
         known[name] = method
     usual = built_in(known) if wanted is None else built_in(known, (*EVERY_METHOD, EXACT))
     known |= {name: Method(partial(_itself, usual[name]), name, wanted is None) for name in usual}
     if wanted is None:
         return known
-    chosen = [name.replace("_", "-") for name in names.resolved(wanted, known)]
+    chosen = [name.replace("_", "-") for name in names.resolved([wanted] if isinstance(wanted, str) else wanted, known)]
     for name in chosen:
         if name not in known:
             raise names.unknown(name, list(known), "method")

@@ -71,9 +71,11 @@ def _panel(axes: Axes, board: Board, figure: str) -> None:
         for at, method in enumerate(board.methods):
             score = board.score(table, method)
             if spread := score.spread(figure):
-                hollow = {"markerfacecolor": "white"} if figure == "size" and score.verdicts["insufficient"] else {}
+                look = _look(at)
+                if figure == "size" and score.verdicts["insufficient"]:
+                    look["markerfacecolor"] = "white"
                 place, bar = (scale * spread.mean, row + offsets[at]), scale * (spread.deviation or 0)
-                axes.errorbar(*place, xerr=bar or None, linewidth=1, **_look(at) | hollow)
+                axes.errorbar(*place, xerr=bar or None, linewidth=1, **look)
     axes.set_xlabel("held-out accuracy (%); line: all attributes" if scale > 1 else "attributes kept; line: optimum")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.tick_params(left=False)

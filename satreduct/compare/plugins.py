@@ -35,7 +35,7 @@ def heuristic(function: Marked) -> Marked:
 
 
 def name_of(function: Selector) -> str:
-    if not callable(function) or not getattr(function, "__name__", "").isidentifier():
+    if not callable(function) or not getattr(function, "__name__", ""):
         raise InputError("A heuristic must be a function with a name; write it with def, under a bare @heuristic.")
     return function.__name__.replace("_", "-")
 

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from satreduct.base.figures import counted
 from satreduct.base.names import listed
+from satreduct.compare.accuracy import CLASSIFIERS
 from satreduct.compare.markup import Sheet, plain
 from satreduct.compare.methods import EVERYTHING, MINIMUM
 from satreduct.compare.ranking import Ranking
@@ -119,7 +120,7 @@ def verdicts(board: Board) -> Sheet:
     return Sheet("Verdicts", ["Table", *board.methods], _by_table(board, cell), caption)
 
 
-def accuracies(board: Board, folds: int) -> Sheet:
+def accuracies(board: Board, folds: int, classifier: str) -> Sheet:
     def percent(spread: Spread | None) -> str | None:
         return _spread(spread, lambda share: f"{100 * share:.1f}")
 
@@ -129,7 +130,7 @@ def accuracies(board: Board, folds: int) -> Sheet:
     rows = _by_table(board, lambda score: percent(score.spread("accuracy")), everything)
     caption = (
         f"{_repeats(board)}In each of {folds} stratified folds, binning and selection see only the training rows, "
-        "and the nearest of those rows classify the others."
+        f"and {CLASSIFIERS[classifier]}."
     )
     return Sheet("Held-out accuracy (%)", ["Table", "All attributes", *board.methods], rows, caption)
 

@@ -12,7 +12,7 @@ from satreduct.base.frames import Tabular, frame
 from satreduct.base.names import shown
 from satreduct.compare import markup, sheets
 from satreduct.compare.contest import Protocol
-from satreduct.compare.isolation import FAILED, WRONG
+from satreduct.compare.isolation import FAILED, REFUSED, WRONG
 from satreduct.compare.journal import Trial
 from satreduct.compare.markup import Sheet
 from satreduct.compare.ranking import Ranking, rankings
@@ -40,7 +40,7 @@ class About(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Standings(Tabular):
-    """It prints as Markdown, and is true unless a run failed or gave something that is no set of attributes."""
+    """It prints as Markdown, and is true unless a method raised an error or gave no set of attributes."""
 
     board: Board
     about: Mapping[str, About]
@@ -60,7 +60,9 @@ class Standings(Tabular):
         return [Message(f"{shown(name)}: ", note) for name, about in self.about.items() for note in about.notes]
 
     def __bool__(self) -> bool:
-        return not any(trial.status in (FAILED, WRONG) for trial in self.board.trials)
+        trials, methods = self.board.trials, self.board.methods
+        refused = any(trial.status == REFUSED and trial.method in methods for trial in trials)
+        return not (refused or any(trial.status in (FAILED, WRONG) for trial in trials))
 
     def __repr__(self) -> str:
         return f"<Standings: {self._title}>"
@@ -136,7 +138,7 @@ class Standings(Tabular):
         board = self.board
         found = [sheets.summary(board), sheets.sizes(board), sheets.verdicts(board)]
         if any(map(board.baseline, board.tables)) or board.entrants("accuracy"):
-            found.append(sheets.accuracies(board, self.protocol.folds))
+            found.append(sheets.accuracies(board, self.protocol.folds, self.protocol.classifier))
         found.append(sheets.times(board))
         if self.rankings:
             found += sheets.ranks(board, self.rankings), sheets.pairs(self.rankings)

@@ -147,11 +147,13 @@ def test_a_killed_comparison_leaves_no_run_behind(plugin, table_file, tmp_path):
         ("@heuristic('name')\ndef f(X): ...", [], "bare @heuristic"),
         (None, ["--methods", "gredy"], 'did you mean "greedy"'),
         (None, ["--folds", 1], "2 or more"),
+        (None, ["--classifier", "forest"], "choose from nearest"),
+        (None, ["--classifier", "svm", "--folds", 0], "nothing to classify"),
         (None, ["--repeats", 0], "1 or more"),
         (None, ["--time-limit", 0], "positive number"),
         (None, ["--decision", "klass"], 'Table "table": There is no column "klass"'),
         (None, ["table.csv", "table.csv"], "Two tables are called"),
-        (None, ["-o", "table.csv"], "-o|--output|Cannot write|overwrite"),
+        (None, ["-o", "table.csv"], "choose another --output"),
     ],
 )
 def test_bad_input_gives_one_sentence_before_any_run(run, plugin, table_file, source, arguments, message):
@@ -159,4 +161,4 @@ def test_bad_input_gives_one_sentence_before_any_run(run, plugin, table_file, so
     status, page, log = run("compare", table_file(TABLE).name, *plugged, *arguments)
     [line] = log.splitlines()
     assert (status, page) == (2, "")
-    assert any(words in line for words in message.split("|"))
+    assert message in line

@@ -27,7 +27,9 @@ def standings(sizes, lower=2):
             figures = size and {"size": abs(size), "verdict": verdict, "seconds": 1.0, "accuracy": 0.5}
             trials.append(Trial(table, method, 0, "ok" if size else "time-out", "", figures or {}))
     about = dict.fromkeys(sizes, About(20, "a table", [], {}))
-    return Standings(Board(trials, next(iter(sizes.values()))), about, [], Protocol(1, 5, 0, 60, 4000), "here", {})
+    return Standings(
+        Board(trials, next(iter(sizes.values()))), about, [], Protocol(1, 5, "nearest", 0, 60, 4000), "here", {}
+    )
 
 
 def test_means_cover_only_the_tables_that_all_answered():

@@ -7,7 +7,7 @@ import pytest
 
 import satreduct
 from satreduct import InputError
-from satreduct.compare import entries, isolation, trials
+from satreduct.compare import accuracy, entries, isolation, trials
 from satreduct.compare.methods import roster
 
 MIXED = "size,colour,price,class / 1.5,red,7,b / ?,blue,9,a / -2,?,8,b / 4,red,9,?"
@@ -66,7 +66,7 @@ def test_a_fold_is_binned_and_reduced_without_its_held_out_rows():
         seen.append(set(frame.iloc[:, 0]))
         return [0]
 
-    trials.answer(problem, spy, 0, folds=4)
+    trials.answer(problem, spy, 0, accuracy.Testing(4))
     whole, *folds = seen
     assert sorted(value for fold in folds for value in whole - fold) == values.tolist()
 
@@ -79,8 +79,20 @@ def test_selection_from_noise_earns_no_accuracy():
         return np.argsort(-(y == X.T).mean(axis=1))[:30]
 
     peeked = agreeing(given(problem).X, given(problem).y)
-    assert trials.answer(problem, lambda X: peeked, 0, folds=5)["accuracy"] > 0.8
-    assert trials.answer(problem, agreeing, 0, folds=5)["accuracy"] < 0.65
+    assert trials.answer(problem, lambda X: peeked, 0, accuracy.Testing(5))["accuracy"] > 0.8
+    assert trials.answer(problem, agreeing, 0, accuracy.Testing(5))["accuracy"] < 0.65
+
+
+@pytest.mark.parametrize("classifier", ["knn", "tree", "svm"])
+def test_a_classifier_takes_numbers_text_and_gaps(table_file, classifier):
+    rows = [f"{row % 2 * 100 + row / 7:.2f},{'pq'[row % 2]},{row // 2 % 2},{'ab'[row % 2]}" for row in range(40)]
+    problem = satreduct.load(table_file(" / ".join(["n,text,noise,class", *rows, "?,?,?,a"])))
+
+    def score(*columns):
+        return trials.answer(problem, lambda X: columns, 0, accuracy.Testing(2, classifier))["accuracy"]
+
+    assert min(score(0), score(1), score(0, 1)) >= 40 / 41
+    assert max(score(2), score()) < 0.65
 
 
 def test_a_list_gives_each_table_its_options(table_file, tmp_path):

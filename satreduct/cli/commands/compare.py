@@ -29,6 +29,7 @@ def compare(
     ] = None,
     repeats: Annotated[int, Option(metavar="N", help="Runs of each method on each table, each with its seed.")] = 1,
     folds: Annotated[int, Option(metavar="K", help="Folds for the held-out accuracy; 0 measures none.")] = 5,
+    classifier: Annotated[str, Option(help="Of the held-out rows: nearest, knn, tree or svm.")] = "nearest",
     seed: Annotated[int, Option(help="Of the first repeat.")] = 0,
     output: Annotated[
         str, Option("--output", "-o", metavar="FOLDER", help="Write here; the same command resumes.")
@@ -54,6 +55,7 @@ def compare(
             options={name: value for name, value in reading.items() if value is not _READING[name].default},
             repeats=repeats,
             folds=folds,
+            classifier=classifier,
             seed=seed,
             time_limit=time_limit,
             memory=memory,
@@ -68,14 +70,14 @@ def compare(
 
 
 def _tell(trial: "Trial") -> None:
-    figures, parts = trial.figures, []
+    figures, parts = trial.figures, list[str]()
     if "size" in figures:
         parts += f"size {figures['size']}", figures["verdict"] if figures.get("proved", True) else "not proved"
     if "accuracy" in figures:
         parts.append(f"accuracy {figures['accuracy']:.1%}")
     if not (trial.ok and parts):
         parts.append(names.printable(f"{trial.status}. {trial.note}" if trial.note else trial.status))
-    say(f"{names.shown(trial.table)}, {trial.method}, seed {trial.seed}: {', '.join(parts)}")
+    say(f"{names.shown(trial.table)}, {names.shown(trial.method)}, seed {trial.seed}: {', '.join(parts)}")
 
 
 # The options of the other commands' one table stand for `reading`, less those that name a file for that table alone.
