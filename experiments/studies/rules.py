@@ -165,12 +165,12 @@ def accuracies(table: Table, methods: dict[str, Callable[..., Any]]) -> Figures:
     """All methods on the same folds."""
     from sklearn.model_selection import StratifiedKFold
 
-    warnings.simplefilter("ignore")
     (X, y), right, spent, rows, folds = frames(table), dict.fromkeys(methods, 0), dict.fromkeys(methods, 0.0), 0, 0
     for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(X, y):
         for name, method in methods.items():
             began = process_time()
-            right[name] += int((method(X, y, train, test) == y.iloc[test].to_numpy()).sum())
+            with warnings.catch_warnings(record=True):  # RIPPER warns of each class that it finds no rule for
+                right[name] += int((method(X, y, train, test) == y.iloc[test].to_numpy()).sum())
             spent[name] += process_time() - began
         rows, folds = rows + len(test), folds + 1
         if spent.get("RIPPER", 0) > RIPPER_SECONDS:

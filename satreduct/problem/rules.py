@@ -180,3 +180,8 @@ class RuleQuestions(Core):
         binning, cuts = self._loaded.binning or BINNING, self._loaded.cuts
         classes = {name: cuts[name] for name in table.decision_names if name in cuts}
         return replace(binning, given={**binning.given, **classes})
+
+    def _binned_by_default(self) -> list[str]:
+        """The columns that a classifier bins although no binning was asked for."""
+        table = self._subject.data
+        return [] if self._loaded.binning or not isinstance(table, Table) else list(self._binning(table).cuts(table))

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Flags
 from satreduct.base.tunables import tuned
@@ -13,6 +15,7 @@ from satreduct.rules.layout import Aim, Layout
 from satreduct.rules.tasks import Product, Task, run
 
 FLOOR_STEP = 0.75  # each search for the strongest rules asks for this share of the last one's support
+SEEDING_DRAWS = 500
 
 
 class Finder:
@@ -25,9 +28,11 @@ class Finder:
     def all(self, make: Callable[[Records], Product]) -> Iterator[tuple[Records, Product]]:
         """Each rule once, in batches, with what a worker made of each batch."""
         aims, tasks = self._searched([aim for aim in self.aims if aim.rows >= self.floor])
-        if aims and self._grows(aims[0]):
+        if aims and self._grows:
             if conditions := growth.frequent(aims[0].side, self.floor, self.clock):
-                tasks += [task for aim in aims for task in growth.tasks(aim, conditions, lambda: self.floor)]
+                tasks += [
+                    task for aim in aims for task in growth.tasks(aim, conditions, lambda: self.floor, self.clock)
+                ]
                 return run(tasks, make, self.clock, self.jobs)
             if aims[0].goal.exceptions:
                 raise LimitError(
@@ -38,18 +43,23 @@ class Finder:
         return run(tasks, make, self.clock, self.jobs)
 
     def strongest(self, count: int) -> Records:
-        """Searches with ever less support until there are enough rules. Within a search, the last of them sets it."""
-        asked = max((aim.rows for aim in self.aims), default=0)
+        """Searches with ever less support until there are enough rules. The last of those known sets a floor."""
+        if not self.aims:
+            return self.best
+        asked, rows = max(aim.rows for aim in self.aims), self.aims[0].side.slices.rows
+        if self._may_grow:  # drawn rules give a first floor, and an answer if time runs out
+            self._keep([self.drawn(np.ones(rows, np.bool_), SEEDING_DRAWS / rows, seed=0)], count)
         while True:
-            asked = self.floor = max(self.min_support, int(asked * FLOOR_STEP))
-            if not self.aims or not self._grows(self.aims[0]):
-                asked = self.floor = self.min_support
+            asked = self.floor = max(self._least_of(count), int(asked * FLOOR_STEP))
+            if not self._grows:
+                asked = self.floor = self._least_of(count)
             held = [self.best]
             for rules, _ in self.all(len):
                 held.append(rules[rules[:, SUPPORT] >= self.floor])
                 if sum(map(len, held[1:])) >= len(self.best) // 4:
                     held = [self._keep(held, count)]
-            if len(self._keep(held, count)) == count or asked == self.min_support:
+            self._keep(held, count)
+            if asked <= self._least_of(count):
                 return self.best
 
     def drawn(self, wanted: Flags, rate: float, seed: int) -> Records:
@@ -60,15 +70,23 @@ class Finder:
 
     def _keep(self, batches: list[Records], count: int) -> Records:
         self.best = records.strongest_first(records.joined(batches))[:count]
-        if len(self.best) == count:
-            self.floor = max(self.floor, int(self.best[-1, SUPPORT]))
+        self.floor = max(self.floor, self._least_of(count))
         return self.best
 
-    def _grows(self, aim: Aim) -> bool:
+    def _least_of(self, count: int) -> int:
+        """The support that a rule is known to need to be among so many strongest."""
+        return int(self.best[-1, SUPPORT]) if len(self.best) == count else self.min_support
+
+    @property
+    def _may_grow(self) -> bool:
+        return self.engines.name == "auto" and all(aim.stronger is None for aim in self.aims)
+
+    @property
+    def _grows(self) -> bool:
         """Whether growing rules beats finding each row's reducts, or is the only way."""
-        if aim.stronger is not None or self.engines.name != "auto":
-            return False
-        return bool(aim.goal.exceptions) or self.floor >= tuned.growth_support or aim.goal.max_size <= tuned.growth_size
+        short = all(aim.goal.max_size <= tuned.growth_size for aim in self.aims)
+        uncertain = any(aim.goal.exceptions for aim in self.aims)
+        return self._may_grow and (uncertain or short or self.floor >= tuned.growth_support)
 
     @staticmethod
     def _searched(aims: list[Aim]) -> tuple[list[Aim], list[Task]]:

@@ -1,11 +1,11 @@
 """Lays out conditions and memory for `kernels.growth`, which explains the method."""
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
 from satreduct import kernels
-from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Integers
 from satreduct.base.tunables import tuned
@@ -19,29 +19,39 @@ from satreduct.table.model import MISSING
 
 def frequent(side: Side, min_support: int, clock: Clock) -> Conditions | None:
     """The conditions that so many rows meet, or None if their sets of rows are too large to hold."""
-    slices, found = side.slices, [np.zeros(0, np.int64)]
-    for offset, codes in zip(slices.offsets.tolist(), side.codes, strict=False):
-        clock.check()
-        counts = np.bincount(codes)
-        if slices.wild:
-            counts = np.where(counts, counts + counts[MISSING], 0)
-            counts[MISSING] = 0
-        found.append(offset + np.flatnonzero(counts >= min_support))
-    numbers = np.concatenate(found)
-    if len(numbers) * slices.planes[:1].nbytes << slices.wild > tuned.max_condition_bytes:
+    slices, words = side.slices, side.slices.planes.shape[1]
+    numbers = np.flatnonzero(_counts(side, slice(None), clock) >= min_support)
+    if len(numbers) * words * 8 * (1 + slices.wild) > tuned.max_condition_bytes:
         return None
-    rows = meeting(slices, numbers)
-    return Conditions(numbers, rows, meeting(slices._replace(wild=0), numbers) if slices.wild else rows)
+    rows, step = np.empty((1 + slices.wild, len(numbers), words), np.uint64), max(1, tuned.task_work // (4 * words))
+    for wild, start in product(range(len(rows)), range(0, len(numbers), step)):
+        clock.check()
+        rows[wild, start : start + step] = meeting(slices._replace(wild=wild), numbers[start : start + step])
+    return Conditions(numbers, meeting=rows[-1], holding=rows[0])
 
 
-def tasks(aim: Aim, conditions: Conditions, floor: Callable[[], int]) -> list[Task]:
+def tasks(aim: Aim, conditions: Conditions, floor: Callable[[], int], clock: Clock) -> list[Task]:
     """`floor` gives the least support, which may rise between two rounds."""
-    words = slice(aim.goal.first // 64, -(-aim.goal.last // 64))
-    supports = sets.sizes(conditions.meeting[:, words] & aim.supporters[:, words])
+    supports = _counts(aim.side, slice(aim.goal.first, aim.goal.last), clock)[conditions.numbers]
     # The rarest go first: an earlier child keeps more candidates, and has fewer rows to try them on.
     candidates = np.argsort(supports, kind="stable")[np.count_nonzero(supports < floor()) :]
     stripes = min(tuned.tasks_a_class, len(candidates))
     return [_rules(aim, conditions, candidates, (stripe, stripes), floor(), floor) for stripe in range(stripes)]
+
+
+def _counts(side: Side, rows: slice, clock: Clock) -> Integers:
+    """For each condition, how many of these rows meet it, or 0 if none of them holds it."""
+    codes, offsets = side.codes[:, rows], side.slices.offsets
+    counts, step = np.zeros(offsets[-1], np.int64), max(1, tuned.pair_cells // codes.shape[1])
+    for start in range(0, len(codes), step):
+        clock.check()
+        numbers = codes[start : start + step] + offsets[:-1][start : start + step, None]
+        counts += np.bincount(numbers.ravel(), minlength=len(counts))
+    if side.slices.wild:
+        missing = offsets[:-1] + MISSING
+        counts[1:] += np.repeat(counts[missing], np.diff(offsets)) * (counts[1:] > 0)
+        counts[missing] = 0
+    return counts
 
 
 def _rules(

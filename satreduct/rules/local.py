@@ -55,7 +55,7 @@ def _rules(aim: Aim, first: int, last: int, engines: Engines) -> Task:
     room, state = comparisons(slices), posed.state
     filters = Filters(max_size=goal.max_size + 1 if goal.max_size < attributes else UNBOUNDED)
     # Counting a rule's support takes a pass over the conclusion's rows, and a batch must not take long.
-    batch = max(1, min(tuned.rule_batch, 64 * tuned.task_work // aim.rows))
+    batch = max(1, min(tuned.rule_batch // words, 64 * tuned.task_work // aim.rows))
     while state[NEXT_ROW] < last or state[MID_ROW]:
         yield records.blank(0, 0), kernels.call("local.pose", slices, goal, last, tuned.task_work, room, posed)
         if state[MID_ROW] or not state[ROWS_POSED]:

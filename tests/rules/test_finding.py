@@ -258,3 +258,10 @@ def test_public_counts(data):
             assert " ".join(f"{size}:{count}" for size, count in sizes.items()) == known["sizes"]
             assert problem.rules(max_size=size, min_support=5).tally().count == int(known["with_support_5"])
             assert sum(rule.support for rule in problem.rules(max_size=size)) == int(known["total_support"])
+
+
+@pytest.mark.parametrize("options", [{}, {"top": 3}, {"cover": True}, {"lem2": True}, {"min_confidence": 0.9}])
+def test_one_class_needs_no_condition_and_no_attribute_allows_none(options):
+    assert found(posed([[1], [2]], [5, 5]).rules(**options)) == {((), ("=", 5)): (2, 1, 1)}
+    assert found(posed([[1], [2]], [5, 6]).rules(attributes=[], **options)) == {}
+    assert found(posed([[1], [1]], [5, 6]).rules(**options)) == {}

@@ -119,7 +119,10 @@ def classify(
         found.write(destination(output))
     else:
         show(found, problem, json)
-    return Ending(DONE, *([found.summary] if isinstance(found, Predictions) else []))
+    lines = [found.summary] if isinstance(found, Predictions) else []
+    if continuous := problem._binned_by_default():
+        lines.append(f"For the rules, {names.listed(continuous)} went into bins by MDL; --discretize chooses others.")
+    return Ending(DONE, *lines)
 
 
 def verify_rules(
