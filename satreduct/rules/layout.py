@@ -104,7 +104,7 @@ def lay_out(table: Table, meaning: Meaning, question: Question) -> Layout:
         scales += columns
         own = offsets[-1] + np.cumsum([0, *(domain.unseen for domain in table.domains)])
         offsets = np.concatenate([offsets[:-1], own])
-        decision = _scale(table.decision_domain, dominance and dominance.decision, upward)
+        decision = _scale(table.decision_domain, dominance.decision if dominance else None, upward)
         keys = -_recoded(table.decisions, decision).astype(np.int64) if dominance else table.decisions
         side = _side(table, columns, own, np.argsort(keys, kind="stable"), meaning.missing == "any")
         starts = np.unique(keys[side.positions], return_index=True)[1].tolist()

@@ -1,6 +1,5 @@
 """How well rules classify rows that they were not learned from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -93,7 +92,7 @@ def cross_validate(
     return Validation(classes, confusion.tolist(), unexplained, accuracies.tolist(), rules, meaning.to_dict())
 
 
-def stratified(classes: Integers | Sequence[int], folds: int, seed: int) -> Integers:
+def stratified(classes: Integers, folds: int, seed: int) -> Integers:
     """A fold for each row: the rows of each class are shuffled, and dealt out in turn."""
     fold_of = np.empty(len(classes), np.int64)
     fold_of[np.lexsort((np.random.default_rng(seed).permutation(len(classes)), classes))] = np.arange(len(classes))
