@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from satreduct.base.clock import Clock
-from satreduct.base.tunables import tuned
+from satreduct.base.clock import now
 from satreduct.errors import needing_extra
 from satreduct.problem.core import Core
 from satreduct.solve.request import Costs, Groups, Listener, Names, Number
@@ -39,14 +38,12 @@ class Reporting(Core):
         >>> Problem.from_sets([{"a", "b"}, {"b", "c"}]).report().count
         2
         """
-        request = self._pose(locals())
+        request, began = self._pose(locals()), now()
         with needing_extra("report", "A report needs Matplotlib and Jinja2"):
-            from satreduct.report.findings import gather
-            from satreduct.report.page import Background
+            from satreduct.report.background import background
+            from satreduct.report.gathering import Gathering
             from satreduct.report.result import Report
 
-        found = gather(self._subject, self._verifier, request, self._read_seconds)
-        source = Background(
-            title, self.summary, self._notes(Clock(tuned.closing_seconds)), self._loaded, self._subject, request
-        )
-        return Report(**vars(found), source=source)
+        spent = self._read_seconds + now() - began
+        found = Gathering(self._loaded, self._subject, self._verifier, request, spent).run(self._chosen)
+        return Report(**vars(found), source=background(title, self._loaded, self._subject, request, found.best))

@@ -7,8 +7,7 @@ import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.sets import Family
-
-SAMPLE = 2000
+from satreduct.base.tunables import tuned
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,9 @@ def census(batches: Iterable[Family], attributes: int) -> Census:
         by_size += np.bincount(sets.sizes(batch), minlength=attributes + 1)
         occurrences += sets.degrees(batch)
         drawn = random.random(len(batch))
-        if len(lucky := np.flatnonzero(drawn < (draws[-1] if len(draws) == SAMPLE else 1))):
+        if len(lucky := np.flatnonzero(drawn < (draws[-1] if len(draws) == tuned.swap_sample else 1))):
             draws = np.concatenate([draws, drawn[lucky]])
-            lowest = np.argsort(draws, kind="stable")[:SAMPLE]
+            lowest = np.argsort(draws, kind="stable")[: tuned.swap_sample]
             sample, draws = np.concatenate([sample, batch[lucky]])[lowest], draws[lowest]
     sizes = {size: count for size, count in enumerate(by_size.tolist()) if count}
     return Census(sizes, occurrences[:attributes].tolist(), sample)

@@ -1,77 +1,56 @@
-"""Fills the page's template. Jinja escapes every value but the plots, whose text Matplotlib has escaped."""
+"""Fills the page's templates. Jinja escapes every value but the plots, whose text Matplotlib has escaped."""
 
 import re
 import warnings
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import cache
 from io import StringIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib import style
 
 import satreduct
-from satreduct.analysis.info import in_words
-from satreduct.base import names, sets
+from satreduct.base import names
 from satreduct.base.figures import counted
-from satreduct.baselines.heuristics import METHODS
-from satreduct.hitting.engine import UNBOUNDED
-from satreduct.report import fonts
+from satreduct.baselines.heuristics import EVERY_METHOD
+from satreduct.errors import Option, worded
+from satreduct.report import fonts, glances
+from satreduct.report.background import Background
 from satreduct.report.findings import LEADERS, Findings
-from satreduct.report.plots import PARTIAL, number, percent, plots
-from satreduct.solve.request import Request
-from satreduct.solve.subject import Subject
-from satreduct.table.loaded import Loaded
-from satreduct.table.model import Table
+from satreduct.report.plots import RANKED, WHISKER, number, percent, plots
+from satreduct.solve import achieved
 
 # Text stays text, so that the browser's fonts draw it; the salt makes the same report the same bytes.
 SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "satreduct"}
 
 
-@dataclass(frozen=True, repr=False)
-class Background:
-    """What was read and asked."""
+def page(found: Findings, source: Background, flags: bool) -> str:
+    """With `flags`, advice is in the terms of the command line, and else in Python's."""
+    wording: Callable[[Option], str] = Option.as_flag if flags else Option.as_keyword
 
-    title: str | None
-    summary: str
-    notes: list[str]
-    loaded: Loaded
-    subject: Subject
-    request: Request
+    def cost_of(attributes: Iterable[str]) -> Decimal:
+        return sum((found.costs[name] if found.costs else 1 for name in attributes), Decimal(0))
 
-    def reading(self) -> list[tuple[str, str]]:
-        """What was decided about the file."""
-        return in_words(self.loaded.facts)
-
-    def filters(self) -> list[str]:
-        filters, costs = self.request.filters, self.request.costs
-
-        def listed(mask: int) -> str:
-            return names.braced(self.subject.names_of(mask))
-
-        told = [f"at most {counted(filters.max_size, 'attribute')}"] if filters.max_size < UNBOUNDED else []
-        told += [
-            f"{word} of {listed(mask)}" for word, mask in (("all", filters.include), ("none", filters.exclude)) if mask
-        ]
-        for limit in filters.quotas:
-            if limit.weights is costs:
-                told.append(f"a cost of at most {self.request.in_decimal(limit.capacity)}")
-            else:
-                group = sets.mask_of(attribute for attribute, weight in enumerate(limit.weights) if weight)
-                told.append(f"at {'least' if limit.is_floor else 'most'} {abs(limit.capacity)} of {listed(group)}")
-        return told
-
-    def cost(self, mask: int) -> Decimal:
-        return self.request.cost_of(mask)
-
-    def cell(self, name: str, row: int) -> str:
-        """The value that the search saw, which is the bin if the column was binned."""
-        column = self.loaded.columns[name]
-        return column.bins[column.indices[row - 1]]
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            found=found,
+            source=source,
+            plots=_drawings(found, source),
+            flags=flags,
+            worded=lambda text: worded(text, wording),
+            Option=Option,
+            cost_of=cost_of,
+        )
+    )
 
 
-def page(found: Findings, source: Background) -> str:
+@cache
+def _templates() -> Environment:
     templates = Environment(
-        loader=PackageLoader(__package__, ""),
+        loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -83,26 +62,28 @@ def page(found: Findings, source: Background) -> str:
         "counted": counted,
         "number": number,
         "percent": percent,
+        "quality": achieved.percent,
+        "sentence": lambda text: f"{text[:1].upper()}{text[1:]}.",
     }
-    data = source.subject.data
-    return templates.get_template("page.html").render(
-        found=found,
-        source=source,
-        data=data,
-        is_table=isinstance(data, Table),
-        plots=_drawings(found),
-        methods=METHODS,
-        leaders=LEADERS,
-        partial=PARTIAL,
-        version=satreduct.__version__,
-    )
+    templates.globals |= {
+        "methods": EVERY_METHOD,
+        "leaders": LEADERS,
+        "ranked": RANKED,
+        "whisker": WHISKER,
+        "rule_size": glances.RULE_SIZE,
+        "ruled_classes": glances.RULED_CLASSES,
+        "version": satreduct.__version__,
+    }
+    return templates
 
 
-def _drawings(found: Findings) -> dict[str, str]:
+def _drawings(found: Findings, source: Background) -> dict[str, str]:
+    # Where there is a decision, bars of frequency would be taken for a ranking. One size makes no histogram.
+    without = ["attributes"] * bool(source.decisions) + ["sizes"] * (len(found.sizes) < 2)
     drawings = {}
     with style.context(["default", SVG_STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        for name, figure in plots(found, fonts.by_browser).items():
+        for name, figure in plots(found, fonts.by_browser, without).items():
             svg = StringIO()
             figure.savefig(
                 svg, format="svg", transparent=True, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])

@@ -3,9 +3,10 @@
 `b` stands in for `a` in a reduct when putting `b` in the place of `a` gives another reduct that passes the filters.
 Without `a`, some clauses are missed and each other member is alone in hitting some. So `b` must be in all the
 missed clauses, or the new set is insufficient, and not in all of any member's own, or that member is redundant.
+Where there are no clauses, the whole list of reducts is looked through instead.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,11 +14,9 @@ import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Family
+from satreduct.base.sets import Family, Integers
+from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Filters
-
-WORK = 200_000_000  # words of clauses read, which decides how much of a sample is examined
-FEWEST_EXAMINED = 100
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,10 @@ class StandIns:
 
 
 def affordable(sample: Family, clauses: Family) -> Family:
-    return sample[: max(FEWEST_EXAMINED, WORK // max(1, clauses.size))]
+    return sample[: max(tuned.least_swap_sample, tuned.swap_work // max(1, clauses.size))]
 
 
-def stand_ins(
+def by_clauses(
     reducts: Family, replaced: Sequence[int], clauses: Family, filters: Filters, names: Sequence[str], clock: Clock
 ) -> dict[str, StandIns]:
     columns, wanted = sets.transposed(clauses, len(names)), sets.mask_of(replaced)
@@ -45,16 +44,28 @@ def stand_ins(
                 swapped = (reduct ^ 1 << attribute | 1 << other for other in found.tolist())
                 found = found[filters.admits(sets.from_masks(swapped, clauses.shape[1]))]
             swaps[attribute][found] += 1
-    holding = sets.degrees(reducts)
-    return {
-        names[attribute]: StandIns(
-            int(holding[attribute]),
-            dict(
-                Counter({names[other]: int(counts[other]) for other in np.flatnonzero(counts).tolist()}).most_common()
-            ),
-        )
-        for attribute, counts in swaps.items()
-    }
+    return _named(swaps, reducts, names)
+
+
+def among(reducts: Family, replaced: Sequence[int], names: Sequence[str]) -> dict[str, StandIns]:
+    """From every reduct. Two members stand in for each other where the rest of their reducts is the same."""
+    completing = defaultdict(list)
+    for reduct in sets.to_masks(reducts):
+        for attribute in sets.members(reduct):
+            completing[reduct ^ 1 << attribute].append(attribute)
+    swaps = {attribute: np.zeros(len(names), np.int64) for attribute in replaced}
+    for members in completing.values():
+        for attribute in swaps.keys() & members if len(members) > 1 else ():
+            swaps[attribute][[other for other in members if other != attribute]] += 1
+    return _named(swaps, reducts, names)
+
+
+def _named(swaps: dict[int, Integers], reducts: Family, names: Sequence[str]) -> dict[str, StandIns]:
+    holding, named = sets.degrees(reducts), {}
+    for attribute, counts in swaps.items():
+        others = Counter({names[other]: int(counts[other]) for other in np.flatnonzero(counts).tolist()})
+        named[names[attribute]] = StandIns(int(holding[attribute]), dict(others.most_common()))
+    return named
 
 
 def _replacements(reduct: int, wanted: int, clauses: Family, columns: Family) -> Iterator[tuple[int, Family]]:

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Context, Option
 
 from satreduct.cli import DONE, OUT_OF_TIME
-from satreduct.cli.terminal import Ending, destination, progress_bar
+from satreduct.cli.options import Json
+from satreduct.cli.terminal import Ending, progress_bar, put_json
+from satreduct.errors import InputError
 
 if TYPE_CHECKING:
     from satreduct.problem import Problem
@@ -18,6 +20,7 @@ def report(
     context: Context,
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The HTML page; - is standard output.")],
     title: Annotated[str | None, Option(help="The page's heading. [default: the input's name]")] = None,
+    json: Json = False,
 ) -> Ending:
     """Write one page to read and share.
 
@@ -25,6 +28,8 @@ def report(
     """
     from satreduct.base.files import writing
 
+    if json and output == "-":
+        raise InputError("The page and --json cannot both go to standard output; give -o a file.")
     with writing(output):  # a mistyped folder should not wait for the search
         os.stat(os.path.dirname(output) or ".")
     file = context.params["file"]
@@ -32,5 +37,7 @@ def report(
         found = problem.report(
             title=title or (None if file == "-" else os.path.basename(file)), progress=progress, **request
         )
-    found.write(destination(output))
+    found.write(output or "-", flags=True)
+    if json:
+        put_json(found.to_dict(), problem)
     return Ending(DONE if found.complete else OUT_OF_TIME, str(found))
