@@ -10,6 +10,7 @@ from satreduct.analysis.importance import importance
 from satreduct.analysis.stability import quick_stability
 from satreduct.base import sets
 from satreduct.base.clock import Clock
+from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.baselines.heuristics import EVERY_METHOD, METHODS
 from satreduct.discern.criteria import has_clauses
@@ -142,8 +143,16 @@ class Gathering:
         if found.exact and not found.costs and found.minimum.optimal:
             found.best_count, found.best_complete = found.sizes[reduct.bit_count()], True
         with self.parts.part("witnesses", self.request, 1 / 3) as request:
-            for verdict in self.verifier.verdicts(best[:BEST_SHOWN], request.start()):
+            for verdict in self.verifier.verdicts(self._worth_showing(best), request.start()):
                 found.best.append(verdict)
+
+    def _worth_showing(self, reducts: Family) -> Family:
+        """Where there are too many, those whose attributes have most importance."""
+        if len(reducts) <= BEST_SHOWN or not self.found.importance:
+            return reducts[:BEST_SHOWN]
+        by_name = {one.name: one.importance for one in self.found.importance.attributes}
+        totals = [sum(map(by_name.__getitem__, reduct)) for reduct in sets.spelled(reducts, self.names)]
+        return reducts[np.argsort(np.negative(totals), kind="stable")[:BEST_SHOWN]]
 
     def _glances(self, labelled: bool) -> None:
         found = self.found

@@ -27,7 +27,7 @@ def curve(subject: Subject, request: Request, best: Minimum | None) -> Tradeoff:
     for one in found.sizes[1:]:
         beaten = best is not None and best.size is not None and one.size >= best.size and not one.sufficient
         if one.proved or (one.quality > sizes[-1].quality and not beaten):
-            sizes.append(one)
+            sizes.append(replace(one, proved=one.proved or one.quality >= found.full_quality))
     if sizes and best and best.size and not subject.meaning.epsilon:
         enough = min((one.size for one in sizes if one.sufficient), default=None)
         if enough is None or best.size < enough:

@@ -68,7 +68,7 @@ def _tradeoff(curve: Tradeoff) -> Figure:
         axes.axhline(needed, color=AMBER, linewidth=1, linestyle="--", label=f"needed at epsilon {epsilon:g}", zorder=1)
     axes.set(xlabel="Attributes", ylabel=f"Quality, by criterion {curve.terms['criterion']}")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.6g}%")
     axes.legend(loc="lower right", frameon=False, fontsize=9)
     axes.grid(axis="y", color=GRID)
     return figure

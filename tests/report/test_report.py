@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tracemalloc
 from collections import Counter
-from html.parser import HTMLParser
 from itertools import chain
 from random import Random
 
@@ -13,52 +12,27 @@ import naive
 import numpy as np
 import pytest
 from asking import hard_family
+from report.pages import Page
 
 import satreduct
-from satreduct import __main__
 from satreduct.base import clock, names, sets
+from satreduct.base.tunables import tuned
 from satreduct.errors import LimitError
+from satreduct.solve.request import Request
 from satreduct.solve.stream import Stream
 from satreduct.solve.tables import TableSource
 
 matplotlib = pytest.importorskip("matplotlib")
 
-from satreduct.report import census, findings, fonts, page, plots  # noqa: E402
+from satreduct.report import census, fonts, gathering, parts, swaps  # noqa: E402
 
 T = "a,b,c,d / 0,0,0,n / 1,1,0,y / 0,1,1,y"
 AWKWARD = ["$x^2$", r"$\frac{$", "<script>alert(1)</script>", '"a,b" & {c}', "=1+1", "体温", "bell\a\u202e", "{{ 7 }}"]
 
 
-class Page(HTMLParser):
-    """The words of each section, the labels of the plots, and every tag."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.labels, self._words, self._section = [], [], {}, "header"
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-        self._section = dict(attributes)["id"] if tag == "section" else self._section
-
-    def handle_data(self, data):
-        self._words[self._section] = self._words.get(self._section, "") + " " + data
-        if self.lasttag == "text" and data.strip():
-            self.labels.append(data)
-
-    def __getitem__(self, section):
-        return " ".join(self._words.get(section, "").split())
-
-
 def use_up(timer, monkeypatch):
     stopwatch = clock._local.stopwatch
     monkeypatch.setattr(stopwatch, "lost", stopwatch.lost - timer.seconds_left - 1e-6)
-
-
-@pytest.fixture
-def no_plots(monkeypatch):
-    """Drawing takes most of a small report's time."""
-    monkeypatch.setattr(page, "plots", lambda *_: {})
 
 
 @pytest.fixture
@@ -72,16 +46,6 @@ def short_listing(monkeypatch):
             use_up(self.source.clock, monkeypatch)
 
     monkeypatch.setattr(Stream, "flow", stream)
-
-
-@pytest.fixture
-def command(tmp_path, capfd):
-    def call(*arguments):
-        status = __main__._run(["report", "-o", str(tmp_path / "page.html"), *map(str, arguments)])
-        written = Page((tmp_path / "page.html").read_text(encoding="utf-8")) if status in (0, 3) else None
-        return status, written, capfd.readouterr().err
-
-    return call
 
 
 @pytest.mark.parametrize("seed", range(36))
@@ -134,7 +98,7 @@ def test_sample_is_uniform_and_memory_bounded():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2_000_000
-    assert len(set(sample.tolist())) == census.SAMPLE
+    assert len(set(sample.tolist())) == tuned.swap_sample
     assert all(200 < count < 300 for count in np.histogram(sample[:1000], 4, (0, 2_000_000))[0])
 
 
@@ -142,7 +106,7 @@ def test_page_of_a_table(command, table_file):
     status, read, err = command(table_file(T))
     assert (status, err.splitlines()[-1]) == (0, "2 reducts; best: size 1, proved optimal; complete")
     assert "Reducts of table.csv" in read["header"]
-    assert "b rows 1 and 2 (lines 2 and 3) 0 against 1 n against y" in read["best"]
+    assert "Row b d 1 (line 2) 0 n 2 (line 3) 1 y" in read["best"]
     assert "The core is empty" in read["core"]
     assert "1 1 50% 2 1 50%" in read["sizes"]
     assert "matrix-core reduct 1 (optimal) b" in read["heuristics"]
@@ -161,9 +125,9 @@ def test_page_of_a_table(command, table_file):
         ("a,d / 0,x / 0,y / 1,x", "", "consistency", "2 of 3 rows match a row with another decision"),
         ("a,d / 0,x / 0,y / 1,x / 1,y", "--criterion pairwise", "core", "The core a Every"),
         ("a,b,d / ?,0,n / 1,1,y", "--missing any", "core", "The core b Every"),
-        ("a,b,d / ?,0,n / 1,?,y", "--missing drop", "reading", "2 rows left out"),
-        ("a,b,d / 0,1,? / 0,0,n / 1,0,y", "", "best", "a rows 2 and 3 (lines 3 and 4) 0 against 1 n against y"),
-        ("i,a,b,d / 1,0,0,n / 2,0,1,y / 3,1,0,y / 4,1,1,n", "", "reading", "in every row"),
+        ("a,b,d / ?,0,n / 1,?,y / 1,1,y", "--missing drop", "reading", "2 rows left out"),
+        ("a,b,d / 0,1,? / 0,0,n / 1,0,y", "", "best", "Row a d 2 (line 3) 0 n 3 (line 4) 1 y"),
+        ("id,a,b,d / 1,0,0,n / 2,0,1,y / 3,1,0,y / 4,1,1,n", "", "reading", "row labels"),
         ("a,b / x,p / x,p / y,p", "--criterion keys --header", "consistency", "2 of 3 rows match another row"),
         (T, "--exclude a,b", "best", "No reduct passes the filters"),
         (T, "--include a --at-least 1:b,c --max-size 2", "header", "2 attributes; all of {a}; at least 1 of {b, c}"),
@@ -201,7 +165,7 @@ def test_cheapest_tests_from_a_workbook(command, table_file, tmp_path):
 
 
 def test_names_stay_text_and_nothing_is_loaded():
-    long = [f"{'long ' * 40}{at}{' name' * 40}" for at in range(2)]
+    long = [f"{'long ' * 40}{at}{' word' * 40}" for at in range(2)]
     columns = [*AWKWARD, *long, "<b>&amp;"]
     problem = satreduct.Problem.from_arrays([["<i>"] * 11, ["</td>"] * 11], ["<img src=x>", "y"], names=columns)
     before = dict(matplotlib.rcParams)
@@ -254,44 +218,57 @@ def test_stopped_listing_is_marked_and_still_written(command, table_file):
     assert status == 3
     assert "PARTIAL (stopped: listing" in err
     assert "This report is partial" in read["header"]
-    assert plots.PARTIAL in read.labels
-    assert all(plots.PARTIAL in read[section] for section in ("sizes", "attributes"))
+    assert "Give more with --time-limit" in read["header"]
+    assert "There are at least" in read["sizes"]
+    assert (read.labels, read["attributes"]) == ([], "")
+
+
+@pytest.mark.usefixtures("short_listing")
+def test_a_stopped_listing_gives_no_figures_by_attribute(monkeypatch):
+    monkeypatch.setattr(gathering, "METHODS", ())
+    report = satreduct.Problem.from_sets(hard_family(Random(0), 60, 300, 10)).report(time_limit=2)
+    assert report.count
+    assert (report.exact, report.by_attribute, report.stand_ins, report.figures()) == (False, {}, {}, {})
+    assert "reducts" not in report.to_frame()
+    assert "Give more with time_limit" in Page(report.html())["header"]
 
 
 @pytest.mark.usefixtures("short_listing")
 def test_too_many_to_list_are_still_counted(monkeypatch):
-    monkeypatch.setattr(findings, "METHODS", ())
-    monkeypatch.setattr(findings, "LEADERS", 2)
+    monkeypatch.setattr(gathering, "METHODS", ())
     report = satreduct.Problem.from_sets([[at, at + 100] for at in range(100)]).report()
     assert "listing" in report.stopped
     assert (report.exact, report.sizes, report.by_attribute["7"]) == (True, {100: 2**100}, 2**99)
-    assert report.figures()["sizes"].get_suptitle() == ""
+    assert list(report.figures()) == ["sizes", "attributes"]
 
 
 @pytest.mark.usefixtures("no_plots")
 @pytest.mark.parametrize(
     ("owner", "slow", "stopped", "section"),
     [
-        (findings.info, "region", ["consistency"], "consistency"),
-        (TableSource, "clauses", ["listing", "minimum", "stand-ins"], "sizes"),
+        (gathering.info, "region", ["consistency"], "consistency"),
+        (gathering, "importance", ["importance"], "importance"),
+        (TableSource, "clauses", ["listing", "minimum"], "sizes"),
         (TableSource, "core", ["core"], "core"),
         (TableSource, "minimise", ["minimum"], "best"),
-        (findings, "stand_ins", ["stand-ins"], "stand-ins"),
-        (findings, "heuristic", list(findings.METHODS), "heuristics"),
+        (swaps, "by_clauses", ["stand-ins"], "stand-ins"),
+        (gathering, "heuristic", list(gathering.METHODS), "heuristics"),
     ],
 )
 def test_a_slow_part_starves_no_other(monkeypatch, table_file, owner, slow, stopped, section):
-    def use_up_the_time(*arguments):
-        [timer] = (one for one in (getattr(one, "clock", one) for one in arguments) if isinstance(one, clock.Clock))
+    def use_up_the_time(*arguments, **_):
+        given = [one.start() if isinstance(one, Request) else getattr(one, "clock", one) for one in arguments]
+        [timer] = (one for one in given if isinstance(one, clock.Clock))
         use_up(timer, monkeypatch)
         timer.check()
 
     monkeypatch.setattr(owner, slow, use_up_the_time)
     began = clock.now()
-    report = satreduct.load(table_file(T)).report()
-    assert clock.now() - began < findings.TIME_LIMIT
+    monkeypatch.setattr(gathering.Gathering, "_glances", lambda *_: None)  # stability would meet the same slow step
+    report = satreduct.load(table_file(T), criterion="positive").report()
+    assert clock.now() - began < gathering.TIME_LIMIT
     assert list(report.stopped) == stopped
-    assert findings.OUT_OF_TIME in Page(report.html())[section]
+    assert parts.OUT_OF_TIME in Page(report.html())[section]
 
 
 @pytest.mark.usefixtures("no_plots")
@@ -299,7 +276,7 @@ def test_a_size_limit_stops_only_its_part(monkeypatch, table_file):
     def refuse(*_):
         raise LimitError("Too large.")
 
-    monkeypatch.setattr(findings, "stand_ins", refuse)
+    monkeypatch.setattr(swaps, "by_clauses", refuse)
     report = satreduct.load(table_file(T)).report()
     assert (report.stopped, report.count) == ({"stand-ins": "Too large."}, 2)
 
@@ -311,6 +288,8 @@ def test_bad_input_is_one_sentence(command, table_file, tmp_path, monkeypatch):
         (["-o", table], "would overwrite"),
         (["--include", "z"], "There is no attribute"),
         (["--time-limit", 0], "positive number"),
+        (["--epsilon", 0.1, "--engine", "tree"], "needs clauses"),
+        (["-o", "-", "--json"], "cannot both"),
     ]:
         status, _, err = command(table, *options)
         assert (status, err.count("\n"), words in err) == (2, 1, True)
