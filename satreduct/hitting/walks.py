@@ -197,6 +197,8 @@ def _fitted(traits: Floats, sizes: Floats) -> Model | None:
         fit[-1] += log_sum(sizes - log_mean - design @ fit) - log(len(sizes))
         ratios = np.exp(sizes - log_mean - design @ fit)
         curvature = (design.T * (ratios + 0.2)) @ design + ridge
-        fit += np.linalg.solve(curvature, design.T @ (ratios - 1) - ridge @ fit)
+        step = np.linalg.solve(curvature, design.T @ (ratios - 1) - ridge @ fit)
+        fit += step / max(1, (design @ step).std())
+    fit[-1] += log_sum(sizes - log_mean - design @ fit) - log(len(sizes))
     predicted, slopes = design @ fit + log_mean, fit[:-1] / spreads
-    return Model(slopes, fit[-1] + log_mean - centres @ slopes, predicted.min(), predicted.max() + 1)
+    return Model(slopes, fit[-1] + log_mean - centres @ slopes, predicted.min(), sizes.max() + 1)
