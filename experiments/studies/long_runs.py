@@ -1,6 +1,5 @@
-"""Jobs, Dask, checkpoints and estimates."""
+"""Jobs, Dask and checkpoints."""
 
-import csv
 import filecmp
 import json
 import os
@@ -8,7 +7,6 @@ import random
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -18,9 +16,6 @@ from experiments.isolation import expect
 from experiments.lab import Lab, study
 from experiments.tables import Table, random_sets
 from experiments.timing import COMMAND, process, timed
-from satreduct.solve import estimate
-
-MANY_REDUCTS = 100_000
 
 
 @benchmark("jobs", "Two jobs beside two processes", ["satimage", "win12800"])
@@ -108,38 +103,3 @@ def kills(table: Table, wanted: int = 50) -> Lines:
         Path("out").unlink()
         finished += 1
     yield {"Kills": killed, "Resumptions": resumed, "Files finished, all identical": finished}
-
-
-def estimated(table: Table, known: int | None) -> Lines:
-    estimate.CHEAP_SHARE = 0  # or most of these would simply be counted
-    problem = table.load()
-    true = known or problem.count().count
-    _, listing = timed(partial(problem.reducts(jobs=1).write, os.devnull), runs=2)
-    runs = [timed(partial(problem.estimate, seed=seed), runs=1) for seed in range(10)]
-    errors = [abs(run.estimate / true - 1) for run, _ in runs]
-    yield {
-        "Reducts": true,
-        "Median error": f"{median(errors):.1%}",
-        "Worst error": f"{max(errors):.1%}",
-        "Interval held, of 10": sum(run.low <= true <= run.high for run, _ in runs),
-        "Seconds": median(seconds for _, seconds in runs),
-        "Listing time, estimated (s)": median(run.listing_seconds for run, _ in runs),
-        "Measured (s)": listing,
-    }
-
-
-@study("estimates", "Estimates against true counts, ten seeds each", SECONDS, one_core=False)
-def estimates(lab: Lab) -> None:
-    """On the largest counts of the folder's expected.tsv. Without that file, each table is counted first."""
-    answers = Path(lab.settings.folder or "", "expected.tsv")
-    if not (lab.as_published and answers.exists()):
-        tabulate(lab, "Results", {table.name: partial(estimated, table, None) for table in lab.tables()})
-        return
-    rows = csv.DictReader(answers.read_text().splitlines(), delimiter="\t")
-    known = [(row["table"], row["missing"], int(row["reducts"])) for row in rows if int(row["reducts"]) > MANY_REDUCTS]
-    cases = {}
-    for name, missing, true in [*known, ("win6400", "value", 1_277_933), ("win12800", "value", 4_587_967)]:
-        for table in lab.tables([name]):
-            read = replace(table, options=table.options | {"missing": missing})
-            cases[name + f", {missing}" * (missing != "value")] = partial(estimated, read, true)
-    tabulate(lab, "Results", cases)

@@ -25,7 +25,7 @@ BAND_GROWTH = 3  # a band that starts at level k has 1 + k // 3 levels
 EXACT_SIZES, KNOT_RATIO = 256, 1.04  # between the knots of larger groups, chance is interpolated to 0.0001 bits
 KNOTTED_CELLS = 1 << 14  # counts times knots in one call of the kernel
 PAIR_CELLS = 1 << 16  # pairs times attributes in one order under a relation
-TERM_WORK = 4
+TERM_WORK, ORDER_WORK, LEVEL_WORK = 4, 200_000, 80_000  # the last two are of NumPy's calls
 
 
 class Gains(Protocol):
@@ -107,7 +107,7 @@ class NeighbourGains:
 
     The entropy that a set leaves is then the mean of -log(share of a row's neighbours that agree with its decision),
     which for groups is the usual one. Each order takes a few rows at random, and one shuffle. Under dominance a row's
-    neighbours are those that it dominates, which agree unless their decision is better; or the reverse, as a coin falls.
+    neighbours are those that it dominates, which agree unless their decision is better; or, by a coin, the reverse.
     """
 
     def __init__(self, comparison: Comparison) -> None:
@@ -130,7 +130,12 @@ class NeighbourGains:
         agree = (np.greater_equal if self._relation.directed else np.equal)(*self._decisions[[left, right]])
         shuffle = random.permutation(self._rows)
         true, shuffled = self._terms(left, right), self._terms(shuffle[left], shuffle[right])
-        live, sums, done, work = np.arange(len(left)), np.zeros(len(left), true.dtype), 0, 2 * true.size
+        live, sums, done, work = (
+            np.arange(len(left)),
+            np.zeros(len(left), true.dtype),
+            0,
+            ORDER_WORK + 4 * TERM_WORK * true.size,
+        )
         for level in np.flatnonzero(weights).tolist():
             check()
             sums = sums + true[order[done:level]].take(live, axis=1).sum(axis=0)
@@ -143,8 +148,8 @@ class NeighbourGains:
                 alike = terms.take(live, axis=1)[order[level:]] <= self._reach - sums
                 every, agreeing = (np.add.reduceat(one, starts, 1, np.int32) for one in (alike, alike & agree[live]))
                 gains[order[level:]] += sign * weights[level] * np.log2(every / agreeing).sum(axis=1)
-            work += 2 * len(live) * self._attributes + 20_000
-        return TERM_WORK * work
+            work += LEVEL_WORK + 2 * TERM_WORK * len(live) * self._attributes
+        return work
 
     def _terms(self, left: Integers, right: Integers) -> np.ndarray:
         """[attribute, pair]: a pair is alike on a set while these add up to no more than the reach."""

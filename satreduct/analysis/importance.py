@@ -1,4 +1,4 @@
-"""Which attributes matter: their Shapley values for the information on the decision, beside their part in the reducts."""
+"""Which attributes matter: their Shapley values for the information on the decision, and their part in reducts."""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -194,6 +194,7 @@ class ShapleyValues:
             return
         self._clock.enter("importance")
         gains, each = gains_of(self._subject.comparison, self._clock), 1
+        least_orders = min(tuned.least_orders, TASKS << len(self._sums))  # few attributes have few subsets
         while self.complete:
             counts = (
                 np.full(TASKS, each)
@@ -201,11 +202,11 @@ class ShapleyValues:
                 else np.clip(orders - self.orders - each * np.arange(TASKS), 0, each)
             )
             self._round(gains, counts[counts > 0].tolist())
-            enough = self.orders >= tuned.least_orders or 4 * self.work >= most_work
+            enough = self.orders >= least_orders or 4 * self.work >= most_work
             if self.orders == orders or (orders is None and (self.work >= most_work or (enough and self.settled))):
                 return
             task_work = min(tuned.task_work, most_work // TASKS)
-            each = max(1, min(task_work * self.orders // self.work, tuned.least_orders // TASKS))
+            each = max(1, min(task_work * self.orders // self.work, least_orders // TASKS))
             with suppress(TimeLimitError):
                 self._clock.report(share=self.orders / orders if orders else self.work / most_work)
 

@@ -113,7 +113,8 @@ class Stability(Tabular):
         matched = (
             "fit as well with a reduct this small, or fit better," if self.worse_fits else "give a reduct this small"
         )
-        tries = f"shuffled labels {matched} in {self.as_good:,} of {self.shuffles:,} {'try' if self.shuffles == 1 else 'tries'}"
+        noun = "try" if self.shuffles == 1 else "tries"
+        tries = f"shuffled labels {matched} in {self.as_good:,} of {self.shuffles:,} {noun}"
         if self.undecided:
             tries += f", with {self.undecided:,} more undecided in time"
         if self.p_value <= LEVEL:

@@ -99,7 +99,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         The names of the selected features, of those that every reduct holds, and of those that only name the rows.
         Unnamed ones are "x0", "x1" and on.
     feature_importances_ : ndarray of float
-        Each feature's Shapley value for the information on `y`, in bits above chance, or else 0. It is a rough and quick
+        Each feature's Shapley value for the information on `y`, in bits above chance, or else 0. It is a quick, rough
         version of `Problem.importance`, which also finds features that matter only together. All 0 under "keys".
     optimal_ : bool
         Whether it is proved that no reduct is smaller, or with `costs` cheaper.

@@ -68,10 +68,10 @@ class Estimate(Tabular):
             support = f"no interval, since {probes} cannot support one; there may be far more"
         else:
             support = f"95% interval {rounded(self.low)} to {rounded(self.high)}, from {probes}"
+        listing = "about " * (self.listing_seconds >= 1) + duration(self.listing_seconds)
         lines = [
             f"estimate, not a count: about {rounded(self.estimate)} reducts ({support})",
-            f"listing them would take {'about ' * (self.listing_seconds >= 1)}{duration(self.listing_seconds)} on one job "
-            f"and fill {volume(self.output_bytes)}",
+            f"listing them would take {listing} on one job and fill {volume(self.output_bytes)}",
         ]
         lines += [f"size {size}: about {rounded(count)}" for size, count in self.sizes.items()]
         holding = (self.by_attribute or {}).items()

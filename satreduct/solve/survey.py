@@ -91,7 +91,7 @@ class Survey(ABC):
     @property
     def supported(self) -> bool:
         """Where a few probes carry most of the total, larger ones are yet to come, and the variance is no guide."""
-        return len(self.probes) >= tuned.least_probes and self.variance * len(self.probes) <= 3
+        return len(self.probes) >= tuned.least_probes and self.variance * len(self.probes) <= 1.5
 
     @property
     def effective_size(self) -> float:
