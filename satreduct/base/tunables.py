@@ -49,6 +49,7 @@ class Tunables:
     screen_steps: int = 1 << 19  # steps of the scan, after which new clauses are worth absorbing for a better screen
     patient_work: int = 2_000_000_000  # work of a scan, above which a listing starts with learned reducts
     finest_grid: int = 10_000  # steps to a range, up to which floats settle even a pair that lies at the very radius
+    printed_names_a_second: int = 10_000_000  # names a second that `info` turns into text or JSON
 
     # The pair scan and absorption
     small_scan_cells: int = 25_000_000  # cells; NumPy compares these in the time it takes to link a kernel
