@@ -31,6 +31,7 @@ WIDTHS = (150, 100, 50)  # attributes: three words or more, two, and one
 THRESHOLDS = (
     *("kernel_rows", "small_scan_cells", "numpy_absorption_work", "pairs_a_search"),
     *("plain_twin_sets", "spelling_kernel_sets", "joining_kernel_tokens"),
+    *("sample_listing_work", "most_walkers"),
 )
 
 
@@ -59,9 +60,11 @@ OTHER_FEATURES: list[Task] = [
     lambda: table().rules(min_support=2, jobs=1).tally(),
     lambda: table(values=50, rows=400, tolerance=0.2).positive_region(),
     lambda: table(values=50, radius=0.2).count(engine="search", jobs=1),
-    lambda: table().importance(jobs=1),
+    lambda: table().importance(orders=2, jobs=1),
     lambda: table().classify(folds=2, draws=10, jobs=1),
     lambda: table(dominance=True).rules(jobs=1).tally(),
+    lambda: list(table(50).sample(1, engine="search", jobs=1)),
+    lambda: table(values=400, rows=800).importance(orders=2, jobs=1),
 ]
 
 

@@ -1,6 +1,7 @@
 """The docs' examples run and print what is shown, and their links lead somewhere."""
 
 import doctest
+import json
 import re
 import shlex
 import shutil
@@ -84,6 +85,19 @@ def test_shell_examples(page, tmp_path):
         printed = done.stdout + done.stderr
         assert done.returncode < 2 or printed == shown, printed
         assert matches(shown, done.stdout, doctest.ELLIPSIS) or matches(shown, printed, doctest.ELLIPSIS), printed
+
+
+def test_the_notebook():
+    """Each cell runs, and its last line gives something that a notebook shows as a table."""
+    names = {}
+    for cell in json.loads((ROOT / "examples/noisy-table.ipynb").read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            *steps, last = cell["source"]
+            exec("".join(steps), names)
+            shown = eval(last, names)
+            assert "<table" in shown._repr_html_()
+    assert "patient_id" not in names["problem"].attributes
+    assert shown.accuracy > 0.9
 
 
 def prose(text):

@@ -249,7 +249,6 @@ class Tunables:
 
     # Limits past which a job is refused, as docs/limits.md states them
     max_clause_bytes: int = 1 << 29  # bytes of the minimal discernibility set
-    max_conflict_labels: int = 30_000  # kinds of rows, whose conflicts are a square matrix
     max_optima_words: int = 1 << 26  # words of optimal reducts: one a name, and eight a reduct
     max_frame_cells: int = 1 << 30  # cells of a frame of reducts, at a byte each
     max_verdicts: int = 10_000_000  # verdicts held at once
