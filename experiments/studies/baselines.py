@@ -1,7 +1,12 @@
 """What the heuristics and the verifier cost."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+import numpy as np
+
+import satreduct
 from experiments.benchmark import SECONDS, Lines, benchmark, tabulate
 from experiments.isolation import expect, peak_megabytes
 from experiments.lab import Lab, study
@@ -47,3 +52,47 @@ def long_list(table: Table) -> Lines:
     ).seconds
     verifying = process([*COMMAND, "verify", *table.arguments, "--candidates", "reducts"]).seconds
     yield {"Listing with `sat` (s)": listing, "Verifying (s)": verifying, "Ratio": verifying / listing}
+
+
+RELATIONS = {"tolerance 0.1": {"tolerance": 0.1}, "radius 0.15": {"radius": 0.15}, "dominance": {"dominance": True}}
+
+
+def one_verdict(load: Callable[[], satreduct.Problem]) -> Lines:
+    problem = load()
+    verdict, seconds = timed(partial(problem.verify, problem.attributes), runs=1)
+    yield {
+        "Attributes": len(problem.attributes),
+        "Verdict": verdict.verdict,
+        "Seconds": seconds,
+        "Peak memory (MB)": peak_megabytes(),
+    }
+
+
+def measured(rows: int, **relation: Any) -> satreduct.Problem:
+    """Sixteen uniform numbers of four decimals, and three classes by the sum of the first six."""
+    cells = np.random.default_rng(0).random((rows, 16)).round(4)
+    return satreduct.load(cells, np.digitize(cells[:, :6].sum(axis=1), [2.5, 3.5]), **relation)
+
+
+@study(
+    "verifier-relations", "The verdict on all attributes of a tall table, under each relation", SECONDS, one_core=False
+)
+def verifier_relations(lab: Lab) -> None:
+    rows = 2000 if lab.quick else 500_000
+    loaders = {table.name: partial(satreduct.load, table.path, **table.options) for table in lab.tables(["shuttle"])}
+    loaders[f"{rows:,} generated rows"] = partial(measured, rows)
+    cases = {
+        f"{name}, {words}": partial(one_verdict, partial(load, **relation))
+        for name, load in loaders.items()
+        for words, relation in RELATIONS.items()
+    }
+    tabulate(lab, "Results", cases)
+
+
+@benchmark("certificate", "Writing and checking a certificate, whole process", ["dermatology"])
+def certificate(table: Table) -> Lines:
+    arguments = [*table.arguments, "--missing", "drop"]
+    process([*COMMAND, "enumerate", *arguments, "-o", "reducts"])
+    writing = process([*COMMAND, "verify", *arguments, "--candidates", "reducts", "--faults", "--certificate", "proof"])
+    checking = process([*COMMAND, "verify", table.path, "--check", "proof"])
+    yield {"Writing (s)": writing.seconds, "Checking (s)": checking.seconds}
