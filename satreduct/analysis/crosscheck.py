@@ -19,7 +19,8 @@ from satreduct.errors import InputError, LimitError, TimeLimitError
 from satreduct.solve.listing import Run
 from satreduct.solve.optimum import minimum
 from satreduct.solve.request import BASELINES, ENGINES, Request
-from satreduct.solve.source import Subject, source_for
+from satreduct.solve.source import source_for
+from satreduct.solve.subject import Subject
 from satreduct.table.oracle import Oracle
 from satreduct.verify.verdicts import Verifier
 

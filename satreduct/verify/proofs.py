@@ -126,15 +126,17 @@ def _replay(formula: Formula, steps: Steps, clock: Clock) -> None:
 def _dratify(formula: Formula, steps: Steps, clock: Clock) -> None:
     import dratify
 
-    class Watched(list[list[int]]):
+    class Watched(list[tuple[int, ...]]):
         """The checker takes seconds to load a long formula, and looks at no clock."""
 
-        def __iter__(self) -> Iterator[list[int]]:
+        def __iter__(self) -> Iterator[tuple[int, ...]]:
             return checked(super().__iter__(), clock)
 
     loaded = dratify.CNF(formula.attributes)
     lines = islice(checked(formula.lines(), clock), 1, None)
-    loaded.clauses = Watched([dratify.from_dimacs(int(literal)) for literal in line.split()[:-1]] for line in lines)
+    loaded.clauses = Watched(
+        tuple(dratify.from_dimacs(int(literal)) for literal in line.split()[:-1]) for line in lines
+    )
     checker = dratify.DRATChecker(loaded)
     inner = (("d" if deletion else "a", list(map(dratify.from_dimacs, literals))) for deletion, literals in steps)
     if not (result := checker.check(inner)).ok:
@@ -148,7 +150,7 @@ def _drat_trim(formula: Formula, steps: Steps, clock: Clock) -> None:
         paths = [Path(folder, name) for name in ("formula.cnf", "proof.drat")]
         for path, lines in zip(paths, (checked(formula.lines(), clock), proof), strict=True):
             write_whole(path, ["".join(f"{line}\n" for line in lines).encode()])
-        command = [shutil.which("drat-trim") or "drat-trim", *paths, "-I", "-w"]
+        command = [shutil.which("drat-trim") or "drat-trim", *map(str, paths), "-I", "-w"]
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
             try:
                 output = None

@@ -217,7 +217,7 @@ class WithinRadius(Relation):
         self._ranges = {at: extent for at, extent in enumerate(meaning.relation.ranges) if extent is not None}
         self._span_within({at: self._radius * extent for at, extent in self._ranges.items()}, clock)
         self._numeric = self.loose
-        self._limit = float(min(self._radius**2, len(self._ranges) + 1))
+        self._limit = float(min(self._radius**2, Fraction(len(self._ranges) + 1)))
         self._present = self.rows.codes != MISSING
         self._scaled = np.zeros(self.rows.codes.shape)
         for at, extent in checked(self._ranges.items(), clock):

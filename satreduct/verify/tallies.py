@@ -84,7 +84,7 @@ class Tallies:
         codes = self._codes[used[needed]]
         keys = places[:, needed] @ (codes if rows is None else codes.take(rows, axis=1)).astype(np.float64)
         keys += lead
-        whole = keys.astype(np.uint32 if spans[:, -1].max() < 2**32 else np.int64)
+        whole: Integers = keys.astype(np.uint32 if spans[:, -1].max() < 2**32 else np.int64)
         for at in np.flatnonzero(~fits).tolist():
             blocks = self._blocks(masks[at], clock)
             whole[at] += room * (blocks if rows is None else blocks[rows])

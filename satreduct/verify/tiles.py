@@ -12,13 +12,19 @@ _FEW_SIDES = 16  # sides; with more, taking one partner from each costs more tha
 
 
 class Listed(NamedTuple):
+    """So few that every question is answered with all of them."""
+
     xs: Indices
     ys: Indices
 
     def pairs(self) -> RowPairs:
         return self.xs, self.ys
 
-    involved = one_each = pairs
+    def involved(self) -> RowPairs:
+        return self.pairs()
+
+    def one_each(self) -> RowPairs:
+        return self.pairs()
 
     def one_of_each_side(self, sides: Indices) -> Iterator[RowPairs]:
         yield self.pairs()

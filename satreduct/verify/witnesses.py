@@ -124,7 +124,8 @@ class Rejection(NamedTuple):
     def origin(self) -> dict[str, Any]:
         return {"sufficient": False}
 
-    to_dict = origin
+    def to_dict(self) -> dict[str, Any]:
+        return self.origin()
 
 
 Miss = RowPair | GivenSet | Shortfall | Rejection
