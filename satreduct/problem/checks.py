@@ -169,5 +169,5 @@ class Checks(Core):
         return sets.from_masks(masks, sets.words_for(len(self.attributes)))
 
     def _judge(self, clock: Clock) -> "Verifier":
-        self._refuse_a_misleading_default()
+        self._refuse_a_misleading_default(clock)
         return self._verifier
