@@ -51,7 +51,7 @@ class Checks(Core):
     def quality(self, attributes: Names | None = None, *, time_limit: float | None = None) -> "Quality":
         """How good a set is under the criterion, beside all attributes. The result is true if that is enough.
 
-        >>> print(load("examples/monk-1.csv", criterion="majority").quality(["a5"]))
+        >>> print(load("examples/monk-1.csv", criterion="majority").quality(["jacket"]))
         classifies 75.0% of the rows by majority; all attributes 100.0%
         """
         mask = mask_named(self.attributes, self.attributes if attributes is None else attributes)

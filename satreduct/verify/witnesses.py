@@ -39,10 +39,6 @@ class RowPair:
     each_suffices: bool = field(repr=False)  # whether any one of the attributes tells the rows apart
     account: Account | None = field(default=None, hash=False, repr=False)
 
-    @property
-    def service(self) -> str:
-        return self.place
-
     def __str__(self) -> str:
         if self.each_suffices:
             text = f"{self.place} are not told apart; any of {braced(self.attributes)} would do it"

@@ -211,6 +211,6 @@ def test_a_test_of_the_users_own():
 
 
 def test_too_many_possible_decisions_are_refused():
-    tuned.change(max_verified_decisions=10, pair_batch_words=1)
+    tuned.change(max_verified_decisions=8, pair_batch_words=1)
     with pytest.raises(LimitError, match="possible decisions"):
         Verifier(naive.table_of([[0]] * 9, range(1, 10)), Meaning("generalized", "any")).verdict(0)
