@@ -34,6 +34,7 @@ FAILED, WRONG = "failed", "wrong answer"
 
 POLL_SECONDS = 0.15
 GRACE_SECONDS = 0.3  # lets a run that watches the cap itself hand in what it has
+STALL_SECONDS = 1  # a watcher that is this late was suspended, which is not charged to the run
 SET_UP_SECONDS = 60
 MOST_COMPILATIONS = 12
 
@@ -170,6 +171,8 @@ def _watch(child: Any, messages: Any, caps: Caps) -> Outcome | None:
             message = messages.recv() if messages.poll(max(next_look - perf_counter(), 0)) else None
         except (EOFError, BrokenPipeError):
             message, alive = None, False
+        if (late := perf_counter() - next_look) > STALL_SECONDS:
+            deadline, next_look = deadline + late, next_look + late
         if isinstance(message, Outcome):
             return None if compiled else message._replace(figures=so_far | message.figures)
         if isinstance(message, dict):
