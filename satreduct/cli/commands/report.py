@@ -41,3 +41,13 @@ def report(
     if json:
         put_json(found.to_dict(), problem)
     return Ending(DONE if found.complete else OUT_OF_TIME, str(found))
+
+
+def _completed(values: dict[str, Any]) -> dict[str, Any]:
+    """The default limit binds the closing summary too."""
+    from satreduct.report.gathering import TIME_LIMIT
+
+    return values | {"time_limit": TIME_LIMIT} if values["time_limit"] is None else values
+
+
+report.completed = _completed  # type: ignore[attr-defined]
