@@ -1,23 +1,28 @@
 """What the `sat` engine does with a model: shrink it, judge it, and find its neighbours."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
+
+import numpy as np
 
 from satreduct.base import sets
 from satreduct.base.tunables import tuned
 from satreduct.hitting.cubes import Cube
 from satreduct.hitting.encoding import Encoding
+from satreduct.hitting.neighbours import Neighbours
 
 
 class Models:
     """Collects a cube's reducts. A variable's hits are a mask over the open clauses, then the private lists."""
 
     def __init__(self, cube: Cube, encoding: Encoding) -> None:
-        layout = sorted(dict.fromkeys(cube.open), key=int.bit_count, reverse=True)
+        layout = list(dict.fromkeys(cube.open))
         self.formula = [encoding.literals(clause) for clause in layout]
         self.forced, self.work = cube.forced, tuned.sat_clause_work * len(layout)
-        self.reducts: dict[int, None] = {}  # in the order found
+        self.reducts: list[int] = []
+        self._latest: list[list[int]] = []  # reducts from the solver whose neighbours are still to be found
+        self._cube, self._encoding = cube, encoding
         self.bits = [0, *(1 << attribute for attribute in encoding.attributes)]
         self.costs = [limit for limit in cube.filters.quotas if max(limit.weights) > 1]
         # A zero bit follows each private list. Adding one to a list that is all hit carries into that bit.
@@ -33,50 +38,36 @@ class Models:
         self.open_hits = [hits & self.open for hits in every_hit]
 
     def blocking(self, model: list[int]) -> list[list[int]]:
-        """Clauses that rule out a model, and the new reducts near it."""
+        """Clauses that rule out a model and, now and then, the neighbours of the latest reducts."""
         self.work += tuned.sat_model_work
         chosen = [literal for literal in model[: len(self.bits) - 1] if literal > 0]
-        owned = self._owned(chosen)
-        if not all(owned):
-            chosen = self._least(chosen, self._hits_all)
-            owned = self._owned(chosen)
-        # The variable with the fewest private clauses has the most stand-ins.
-        needed = min(owned, key=int.bit_count)
-        stem = chosen.copy()
-        del stem[owned.index(needed)]
-        blocked = self._completions(stem, needed)
-        if self._mask(chosen) not in self.reducts:
-            blocked.append([-variable for variable in self._least(chosen, self._spoils)])
-        return blocked
-
-    def _completions(self, stem: list[int], needed: int) -> list[list[int]]:
-        """Collect and block the reducts that add one variable to `stem`, which misses the `needed` clauses."""
-        open_hits, private_hits, bits, reducts = self.open_hits, self.private_hits, self.bits, self.reducts
-        mask, owned, blocked = self._mask(stem), self._owned(stem), []
-        lost, negated = reduce(or_, map(private_hits.__getitem__, stem), 0), [-variable for variable in stem]
-        for variable in self.formula[needed.bit_length() - 1]:  # the shortest of them
-            hits, reduct = open_hits[variable], mask | bits[variable]
-            if hits & needed != needed or (lost | private_hits[variable]) + self.firsts & self.guards:
-                continue
-            for own in owned:
-                if hits & own == own:
-                    break
-            else:
-                if reduct not in reducts and not (self.costs and self._is_too_dear(reduct)):
-                    reducts[reduct] = None
-                    blocked.append([*negated, -variable])
-        self.work += tuned.sat_clause_work * len(blocked)
-        return blocked
-
-    def _owned(self, chosen: list[int]) -> list[int]:
-        """For each variable, the open clauses that it alone hits."""
-        every_hit = [*map(self.open_hits.__getitem__, chosen)]
+        open_hits = self.open_hits
         once = twice = 0
-        for hits in every_hit:
-            twice |= once & hits
-            once |= hits
-        once ^= twice
-        return [hits & once for hits in every_hit]
+        for variable in chosen:
+            twice |= once & open_hits[variable]
+            once |= open_hits[variable]
+        for variable in chosen:
+            if open_hits[variable] | twice == twice:
+                chosen = self._least(chosen, self._hits_all)
+                break
+        if self._spoils(chosen):
+            return [[-variable for variable in self._least(chosen, self._spoils)]]
+        self.reducts.append(self._mask(chosen))
+        self._latest.append(chosen)
+        blocked = [[-variable for variable in chosen]]
+        return blocked + self._block_neighbours() if len(self._latest) >= tuned.sat_seed_models else blocked
+
+    def _block_neighbours(self) -> list[list[int]]:
+        found = self._neighbours.reached_from(self._latest, tuned.sat_cube_models)
+        self.work += self._neighbours.work + tuned.sat_clause_work * len(found)
+        self._neighbours.work, self._latest = 0, []
+        self.reducts += np.array(self.bits, object)[found].sum(axis=1, initial=self.forced).tolist()
+        sizes = np.count_nonzero(found, axis=1)
+        return [clause for size in np.unique(sizes) for clause in (-found[sizes == size, :size]).tolist()]
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._cube, self._encoding)
 
     def _mask(self, chosen: list[int]) -> int:
         return sum(map(self.bits.__getitem__, chosen), self.forced)
@@ -87,10 +78,7 @@ class Models:
     def _spoils(self, chosen: list[int]) -> bool:
         if reduce(or_, map(self.private_hits.__getitem__, chosen), 0) + self.firsts & self.guards:
             return True
-        return bool(self.costs) and self._is_too_dear(self._mask(chosen))
-
-    def _is_too_dear(self, mask: int) -> bool:
-        return any(limit.weigh(mask) > limit.capacity for limit in self.costs)
+        return bool(self.costs) and any(limit.weigh(self._mask(chosen)) > limit.capacity for limit in self.costs)
 
     def _least(self, chosen: list[int], holds: Callable[[list[int]], bool]) -> list[int]:
         """A minimal part of `chosen` for which a monotone test still holds."""

@@ -1,8 +1,8 @@
 """The `sat` engine: the minimal models of the CNF, enumerated with PySAT and blocking clauses.
 
 Each model is shrunk to a minimal one, and the clause "not all of these" then blocks it with its supersets. A call of
-the solver is dear, so the model's neighbours, which have another attribute in place of one of its own, are blocked with
-it. Only the solver decides that nothing is left.
+the solver is dear, so the reducts that lie a few swaps from its models are found without it (`hitting.neighbours`) and
+blocked too. Only the solver decides that nothing is left.
 
 A solver slows down as blocking clauses pile up, so a cube that random probes show to be large is split, and
 each small cube gets a fresh solver. A minimal model of a cube is a reduct only if every forced attribute keeps
@@ -98,7 +98,7 @@ class Sat:
                 solver.start_mode(warm=True)
             finished = self._block_all(solver.solver, models)
             cube.meter.work += _spent(solver, models)
-        return list(models.reducts) if finished else None
+        return models.reducts if finished else None
 
     def _block_all(self, solver: Any, models: Models) -> bool:
         """Returns whether no model is left, or else it gave up."""
