@@ -29,6 +29,7 @@ SECONDS = 45  # after which nothing optional is begun
 MOST_COMPILERS = 6  # at once; each takes half a gigabyte
 WIDTHS = (150, 100, 50)  # attributes: three words or more, two, and one
 THRESHOLDS = (
+    "sat_swapping_reducts",
     *("kernel_rows", "small_scan_cells", "numpy_absorption_work", "pairs_a_search"),
     *("plain_twin_sets", "spelling_kernel_sets", "joining_kernel_tokens"),
     *("sample_listing_work", "most_walkers"),
@@ -55,6 +56,7 @@ PLAIN_REDUCTS: list[Task] = [
 ]
 # Those that most users need come first.
 OTHER_FEATURES: list[Task] = [
+    lambda: table(12).count(engine="sat", jobs=1),
     lambda: table().rules(jobs=1).write(io.BytesIO()),
     lambda: table(criterion="majority", epsilon=0.1).count(engine="search", jobs=1),
     lambda: table().rules(min_support=2, jobs=1).tally(),

@@ -37,7 +37,7 @@ def no_twins() -> None:
 
 
 def no_components() -> None:
-    mock.patch("satreduct.hitting.simplify._connected", return_value=[]).start()
+    mock.patch("satreduct.hitting.simplify._plainly_connected", return_value=True).start()
 
 
 def compile_for(processor: str, features: str) -> None:

@@ -1,7 +1,7 @@
 """The `sat` engine: the minimal models of the CNF, enumerated with PySAT and blocking clauses.
 
 Each model is shrunk to a minimal one, and the clause "not all of these" then blocks it with its supersets. A call of
-the solver is dear, so the reducts that lie a few swaps from its models are found without it (`hitting.neighbours`) and
+the solver is dear, so the reducts that lie a few swaps from its models are found without it (`kernels.swaps`) and
 blocked too. Only the solver decides that nothing is left.
 
 A solver slows down as blocking clauses pile up, so a cube that random probes show to be large is split, and
@@ -12,7 +12,6 @@ a private clause and the costs allow it. If not, the part of the model that is t
 import sys
 import threading
 from dataclasses import dataclass
-from itertools import accumulate
 from random import Random
 from typing import Any, ClassVar
 
@@ -73,20 +72,24 @@ class Sat:
             return None
         random = Random(0)
         most = tuned.sat_probes * min(tuned.sat_cube_reducts, self.patience // tuned.sat_model_work)
-        if any(total > most for total in accumulate(cube.probe(random, most) for _ in range(tuned.sat_probes))):
-            return None
+        total = 0
+        for _ in range(tuned.sat_probes):
+            total += cube.probe(random, most)
+            if total > most:
+                return None
+        swapping = total >= tuned.sat_probes * tuned.sat_swapping_reducts
         if self.solver.startswith("cadical") and threading.current_thread() is threading.main_thread():
             # On the main thread CaDiCaL takes Ctrl-C for itself and is unusable afterwards.
-            return threads.executor(1).submit(self._enumerate, cube).result()
-        return self._enumerate(cube)
+            return threads.executor(1).submit(self._enumerate, cube, swapping).result()
+        return self._enumerate(cube, swapping)
 
-    def _enumerate(self, cube: Cube) -> list[int] | None:
+    def _enumerate(self, cube: Cube, swapping: bool) -> list[int] | None:
         from pysat.solvers import Solver
 
         # On Windows minisat-gh finds its models in a different order each time.
         name = "minisat22" if (self.solver, sys.platform) == ("minisat-gh", "win32") else self.solver
         encoding = Encoding(cube.allowed)
-        models = Models(cube, encoding)
+        models = Models(cube, encoding, swapping)
         with Solver(name=name, bootstrap_with=models.formula) as solver:
             if cube.forced.bit_count() + min(len(cube.open), len(encoding.attributes)) > self.filters.max_size:
                 every = Quota((1,) * 64 * self.clauses.shape[1], self.filters.max_size)
