@@ -17,7 +17,7 @@ SHARED, NEEDED, TRIAL = range(3)  # the rows of `Swapping.owned`
 
 @compiled
 def reach(cube: Swapping, reducts: Int64s, count: int, budget: int) -> int:
-    """Add rows to the first `count` until none is new, or the rows or the budget are spent. Returns how many there are."""
+    """Add rows to the first `count` until none is new, or rows or budget are spent. Returns how many there are."""
     size, words, needed = reducts.shape[1], cube.hits.shape[1], row(cube.owned, NEEDED)
     for number in range(count):
         total = _hash(cube, row(reducts, number), size)
