@@ -32,6 +32,7 @@ from satreduct.hitting.simplify import Part, representative
 from satreduct.hitting.tally import Sizes, Tally
 
 State = tuple[int, frozenset[int]]
+LEAST_FORESIGHT = 64  # turns; it also keeps one turn short enough for the clock
 DEAD = -1  # in place of a state's number; lists of ways end with a zero for it
 
 
@@ -116,7 +117,8 @@ def paths_of(part: Part, filters: Filters, clock: Clock) -> Paths | None:
     present = sets.union(part.clauses)
     # Sparse clauses have about 2 ** (n / 3) reducts on n attributes, and a search spends some 20 units on each.
     budget = min(20 << min(present.bit_count() // 3, filters.max_size), tuned.frontier_most_work)
-    is_sparse = sets.sizes(part.clauses).sum() <= tuned.frontier_literals * present.bit_count()
+    sizes, most = sets.sizes(part.clauses), tuned.frontier_literals * present.bit_count()
+    is_sparse = sizes.sum() <= most and (sizes**2).sum() <= tuned.frontier_literals * most  # tails are held whole
     if budget < tuned.frontier_least_work or not is_sparse or not present or part.share_of(filters).quotas:
         return None
     turns = _narrowest(_spelled(part.clauses), clock)
@@ -127,7 +129,7 @@ def paths_of(part: Part, filters: Filters, clock: Clock) -> Paths | None:
     layers: list[_Layer] = []
     for turn in turns:
         clock.check()
-        if len(states) * tuned.frontier_state_work * (len(turns) - len(layers)) > budget:
+        if len(states) * tuned.frontier_state_work * max(len(turns) - len(layers), LEAST_FORESIGHT) > budget:
             return None
         budget -= len(states) * tuned.frontier_state_work
         without, taking, states = _decide(turn, states, is_forced=bool(part.forced >> turn.attribute & 1))
