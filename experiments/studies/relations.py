@@ -125,7 +125,9 @@ def _generated(rows: int, seed: int, relation: str) -> Lines:
     return smallest_and_verdict(Path("measured.csv"), relation)
 
 
-@study("tall-relations", "A smallest reduct of a tall table under each relation, whole process", SECONDS, one_core=False)
+@study(
+    "tall-relations", "A smallest reduct of a tall table under each relation, whole process", SECONDS, one_core=False
+)
 def tall_relations(lab: Lab) -> None:
     rows = 300 if lab.quick else 500_000
     cases = {f"{rows:,} rows, {name}": partial(_generated, rows, lab.seed, name) for name in RELATIONS}

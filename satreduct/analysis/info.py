@@ -38,7 +38,9 @@ class Info(Tabular):
         raise AttributeError(name)
 
     def to_dict(self) -> dict[str, Any]:
-        lists = {key: list(map(list, self.facts[key])) for key in ("clauses", "twins") if key in self.facts}
+        lists: dict[str, Any] = {
+            key: list(map(list, self.facts[key])) for key in ("clauses", "twins") if key in self.facts
+        }
         if "matrix" in self.facts:
             lists["matrix"] = [[x, y, list(clause)] for x, y, clause in self.matrix]
         return self.facts | lists

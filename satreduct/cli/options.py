@@ -154,7 +154,9 @@ def with_groups(command: Callable[..., Ending]) -> Callable[..., int]:
     def run(**values: Any) -> int:
         values = getattr(command, "completed", dict)(values)  # a command may fill in options that were not given
         _refuse_clashes(values)
-        made = {group.__name__: group(**{name: values[name] for name in options}) for group, options in groups.items()}
+        made: dict[str, Any] = {
+            group.__name__: group(**{name: values[name] for name in options}) for group, options in groups.items()
+        }
         deadline = now() + (values.get("time_limit") or math.inf)
         ending = command(**{name: values[name] for name in own}, **made)
         seconds_left = 0 if ending.status == INTERRUPTED else deadline - now()

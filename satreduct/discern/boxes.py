@@ -21,6 +21,7 @@ from satreduct.base.clock import Clock
 from satreduct.base.sets import Integers
 from satreduct.base.tunables import tuned
 from satreduct.discern.rows import Rows
+from satreduct.kernels.arguments import Int64s
 from satreduct.kernels.nearness import FAN, FOUND, MOST_LEVELS, TESTED, Float32s, Queries, Tree
 from satreduct.table.model import MISSING
 
@@ -44,7 +45,7 @@ class Boxes:
         self.attributes, self._reach = attributes, np.array([rows.relation.reach], np.float32)
         idle = np.zeros(len(rows.labels)) if rows.idle is None else rows.idle
         labels = rows.labels.astype(np.float32)
-        below, above = (labels - 1, -labels - 1)
+        below, above = labels - 1, -labels - 1
         axes = [(labels, below), (-labels, above), (idle.astype(np.float32), np.float32(1) - idle.astype(np.float32))]
         self._owners = [-1] * len(axes)
         for attribute in islice(sets.members(attributes), tuned.boxed_attributes):
@@ -95,7 +96,7 @@ class Boxes:
                     yield (more := search(rest))
                     rest = rest[len(more.finished) :]
 
-    def _search(self, batch: Integers, labels: tuple[Integers, Integers], axes: Integers, most: int) -> Found:
+    def _search(self, batch: Integers, labels: tuple[Integers, Integers], axes: Int64s, most: int) -> Found:
         bounds = np.ascontiguousarray(self._bounds.take(batch, axis=1).T)
         bounds[:, LOWEST], bounds[:, HIGHEST] = -labels[0][batch], labels[1][batch]
         bounds[:, :IDLE] *= self._apart

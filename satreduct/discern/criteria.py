@@ -25,8 +25,8 @@ from satreduct.table.meaning import Meaning
 class MixedClasses(NamedTuple):
     """The rows of the classes that hold several decisions."""
 
-    count: int
-    classes: Integers  # one a row, below `count`
+    how_many: int
+    classes: Integers  # one a row, below `how_many`
     decisions: Integers  # one a row
 
     def tallies(self) -> tuple[Integers, Integers, list[int]]:
@@ -37,11 +37,11 @@ class MixedClasses(NamedTuple):
 
 
 def _all_alike(mixed: MixedClasses) -> Integers:
-    return np.zeros(mixed.count, np.int64)
+    return np.zeros(mixed.how_many, np.int64)
 
 
 def _all_apart(mixed: MixedClasses) -> Integers:
-    return np.arange(mixed.count)
+    return np.arange(mixed.how_many)
 
 
 def _by_decisions(mixed: MixedClasses) -> Integers:

@@ -79,7 +79,8 @@ class RadiusRefuter(Budgeted):
                 self.spend(200_000)
                 near = np.flatnonzero(sums[doubtful] <= self._outside)
                 mask = sets.to_masks(some[doubtful : doubtful + 1])[0]
-                nearest[doubtful] = near[self.relation.alike(*self._pairs[:, near], mask)].max(initial=-1)
+                left, right = self._pairs[:, near]
+                nearest[doubtful] = near[self.relation.alike(left, right, mask)].max(initial=-1)
             closest[at : at + step] = nearest
         return closest
 

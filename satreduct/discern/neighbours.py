@@ -103,8 +103,8 @@ class Neighbours:
         if self._holds:
             for left, right, alike_by in self._held:
                 self._spend(20_000 + 3 * len(left))
-                alike = np.flatnonzero(alike_by(attributes))
-                yield left[alike], right[alike]
+                few = np.flatnonzero(alike_by(attributes))
+                yield left[few], right[few]
             return
         for left, right in self.rows.pairs(groups):
             alike = self._alike(left, right, attributes)

@@ -28,6 +28,7 @@ from satreduct.table.meaning import Dominance, Meaning, Radius, Tolerance, as_de
 from satreduct.table.model import Table
 
 Floats = NDArray[np.floating[Any]]
+Places = NDArray[Any]  # codes, wherever the relation gives clauses
 
 SUMS = Context(prec=2000, rounding=ROUND_FLOOR)  # exact for any two numbers that floats can approach
 
@@ -81,7 +82,7 @@ class Relation:
         """For each cell of some rows, the first and the last code that it is not told from, unless one is wild."""
         return cells, cells
 
-    def places(self, attribute: int) -> tuple[Floats | Integers, Floats | Integers, Floats | Integers]:
+    def places(self, attribute: int) -> tuple[Places, Places, Places]:
         """Each row's place on a line, and the two ends of the stretch that it is alike to.
 
         Alike rows lie outside these stretches by no more than `reach`, as a sum of squares over the attributes.
@@ -143,7 +144,7 @@ class Distances(Relation):
         radius = _bounded(self.stated.radius, len(self.codes))
         error = max(2 * float(np.finfo(kind).eps), 1e-10) * (len(self.codes) + 8) * (1 + radius)
         if self._grid and 8 * (radius + error) * error * self._grid**2 < 1:  # no sum is near the halfway mark
-            within = int((min(self.stated.radius, len(self.codes)) * self._grid) ** 2)
+            within = int((min(self.stated.radius, Fraction(len(self.codes))) * self._grid) ** 2)
             halfway = (within + 0.5) / self._grid**2
             return halfway, halfway
         return max(radius - error, 0) ** 2, (radius + error) ** 2
@@ -273,7 +274,7 @@ def _dominance(table: Table, dominance: Dominance, wild: Flags) -> Windows:
 
 def _tolerance(table: Table, tolerance: Tolerance, wild: Flags, clock: Clock) -> Windows:
     """Values with the same window share a code, so that more rows are identical and codes have fewer bits."""
-    codes, ends = table.codes.copy(), []
+    codes, ends = table.codes.copy(), list[tuple[Integers, Integers]]()
     for cells, domain, amount in zip(codes, table.domains, tolerance.amounts, strict=True):
         clock.check()
         if not amount:
@@ -283,7 +284,7 @@ def _tolerance(table: Table, tolerance: Tolerance, wild: Flags, clock: Clock) ->
         lasts = _last_within(domain, present, amount, clock)
         firsts = np.searchsorted(lasts, np.arange(len(lasts)))
         leads = np.diff(firsts + lasts, prepend=-1) > 0
-        merged = np.cumsum(leads)
+        merged: Integers = np.cumsum(leads)
         if (merged[firsts] == merged[lasts]).all():  # a partition, but a coarser one than that of the table's codes
             leads[:], merged = True, np.arange(1, len(lasts) + 1)
         recoded = np.zeros(domain.count + 1, codes.dtype)
@@ -334,4 +335,4 @@ def _scaled(domain: Domain, codes: Integers, extent: Fraction) -> Floats:
 
 def _bounded(radius: Fraction, attributes: int) -> float:
     """No distance reaches a larger radius, and floats would lose by it."""
-    return float(min(radius, attributes))
+    return float(min(radius, Fraction(attributes)))

@@ -57,7 +57,7 @@ class PossibleDecisions:
 
     def include_all(self, labels: Integers) -> Flags:
         """The rows for which every one of these labels is possible."""
-        return self.flags.all(axis=1, where=np.bincount(labels) > 0)[self.entries]
+        return np.take(self.flags.all(axis=1, where=np.bincount(labels) > 0), self.entries)
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,6 +69,9 @@ def _pair_count(rows: Rows) -> int:
 
 
 class _Sieve:
+    _slice_pairs: int
+    _steps: int  # since the last absorption
+
     def __init__(self, known: Family, sample: Family, attributes: int, clock: Clock, jobs: int) -> None:
         self._sample, self._clock, self._jobs = sample, clock, jobs
         self._attributes, self._words = attributes, known.shape[1]

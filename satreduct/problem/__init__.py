@@ -99,6 +99,7 @@ class Problem(Reporting, Reducts, Facts, Checks, RuleQuestions, Analyses):
         data = loaded.data
         if isinstance(data, Table):
             counted = loaded.under(asked.missing, measured=asked.names_a_relation)
+            assert isinstance(counted, Table)
             account.refuse_no_rows(data, counted)
             data = counted
         problem = cls(loaded, Subject(data, asked.resolve(data)), asked.named, now() - began)
