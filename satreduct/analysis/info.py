@@ -12,7 +12,7 @@ from satreduct.base.frames import Tabular, frame
 from satreduct.base.sets import Family, Flags
 from satreduct.base.tunables import tuned
 from satreduct.discern.criteria import has_clauses
-from satreduct.errors import InputError, LimitError, Option
+from satreduct.errors import InputError, LimitError, Option, TimeLimitError
 from satreduct.hitting.simplify import twins_of
 from satreduct.solve.achieved import percent
 from satreduct.solve.source import Source
@@ -170,9 +170,10 @@ def describe(loaded: Loaded, source: Source, subset: int | None, *, clauses: boo
             facts["subset"]["classes"] = approximations.counted(subject, subset, clock, jobs)
     if clauses:
         family = source.clauses()
-        _check_names(int(sets.sizes(family).sum()))
+        _check_names(count := int(sets.sizes(family).sum()), clock)
         facts["clauses"] = _spelled(sets.in_reading_order(family), data.names, clock)
         facts["twins"] = list(map(subject.names_of, twins_of(family)))
+        _check_names(count, clock)
     return Info(facts)
 
 
@@ -230,7 +231,7 @@ def _matrix(subject: Subject, clock: Clock) -> dict[str, Any]:
     matrix: list[tuple[int, int, tuple[str, ...]]] = []
     numbers, spelled_names = table.row_numbers.tolist(), 0
     for row, others, clauses in subject.comparison.matrix(clock):
-        _check_names(spelled_names := spelled_names + int(sets.sizes(clauses).sum()))
+        _check_names(spelled_names := spelled_names + int(sets.sizes(clauses).sum()), clock)
         entries = zip(others.tolist(), _spelled(clauses, table.names, clock), strict=True)
         matrix += ((numbers[row], numbers[other], clause) for other, clause in entries)
     if table.row_labels is None:
@@ -238,11 +239,14 @@ def _matrix(subject: Subject, clock: Clock) -> dict[str, Any]:
     return {"matrix": matrix, "row_labels": dict(zip(map(str, numbers), table.row_labels, strict=True))}
 
 
-def _check_names(count: int) -> None:
+def _check_names(count: int, clock: Clock) -> None:
+    """Printing comes after the last look at the clock, so it must fit the time that is left."""
     if count > tuned.max_spelled_names:
         raise LimitError(
             f"That would list over {tuned.max_spelled_names:,} names; export writes the clauses to a file."
         )
+    if count / tuned.printed_names_a_second > clock.seconds_left + tuned.grace_seconds:
+        raise TimeLimitError(f"The time limit would pass before {count:,} names were listed.")
 
 
 def _spelled(family: Family, attributes: Sequence[str], clock: Clock) -> list[tuple[str, ...]]:

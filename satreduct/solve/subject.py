@@ -6,10 +6,11 @@ from typing import Any
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, Flags
+from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import minimal_sets
 from satreduct.discern.comparison import Comparison
 from satreduct.discern.rows import Rows
-from satreduct.discern.scan import scan
+from satreduct.discern.scan import scan, scan_work
 from satreduct.solve.learning import learn_or_scan
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import SetFamily, Table
@@ -56,9 +57,14 @@ class Subject:
         if self._clauses is None:
             if isinstance(self.data, SetFamily):
                 self._clauses = minimal_sets(self.data.sets, clock, jobs)
-            elif learned is not None:
-                self._clauses = scan(self.rows(clock, jobs), learned, clock, jobs)
             else:
-                self._clauses = learn_or_scan(self.rows(clock, jobs), clock, jobs)
+                self._clauses = _of_rows(self.rows(clock, jobs), learned, clock, jobs)
             self._clauses.flags.writeable = False
         return self._clauses
+
+
+def _of_rows(rows: Rows, learned: Family | None, clock: Clock, jobs: int) -> Family:
+    # Learning on graded attributes needs a kernel too, so it cannot save what a short scan costs.
+    if learned is None and rows.relation.graded.any() and scan_work(rows) < tuned.linking_work:
+        learned = sets.empty(sets.words_for(len(rows.codes)))
+    return learn_or_scan(rows, clock, jobs) if learned is None else scan(rows, learned, clock, jobs)
