@@ -122,10 +122,16 @@ def beside_plain_search(table: Table, question: Question) -> Lines:
     yield {"Reducts": ours.count, "Plain search (s)": theirs.seconds, "satreduct (s)": seconds}
 
 
+def alone(table: Table, question: Question) -> Lines:
+    found, seconds = timed(lambda: posed(table, question).count(jobs=1), runs=1)
+    yield {"Reducts": found.count, "satreduct (s)": seconds}
+
+
 @study("approximate", "Counting approximate reducts beside a plain search in C++", 300, needs="approximate")
 def approximate(lab: Lab) -> None:
     race(lab, "With known answers", KNOWN, beside_plain_search, ratio=True)
     race(lab, "On tables that the search was not tuned on", UNSEEN, beside_plain_search, ratio=True)
+    race(lab, "Where the plain search takes over 100 s", each("dermatology", "majority 0.05"), alone)
 
 
 def beside_pyro(table: Table, question: Question) -> Lines:
@@ -157,28 +163,29 @@ def minima(lab: Lab) -> None:
     race(lab, "Results", MINIMA, smallest)
 
 
-def tall(rows: int, seed: int) -> Lines:
-    """Five of 16 attributes decide, and four others are noisy copies of them. A tenth of the decisions are random."""
+def tall(rows: int, values: int, seed: int) -> Lines:
+    """Three of 16 attributes decide, and three others are noisy copies of them. A tenth of the decisions are random."""
     random = np.random.default_rng(seed)
-    cells = random.integers(0, 2, (rows, 16))
-    cells[:, 5:9] = cells[:, :4] ^ (random.random((rows, 4)) < 0.01)
-    cells[:, 9:] += 2 * random.integers(0, 2, (rows, 7)) * (random.random((rows, 7)) < 0.2)
-    decisions = np.where(random.random(rows) < 0.1, random.integers(0, 3, rows), cells[:, :5].sum(axis=1) % 3)
+    cells = random.integers(0, values, (rows, 16))
+    cells[:, 3:6] = np.where(random.random((rows, 3)) < 0.01, cells[:, 3:6], cells[:, :3])
+    decisions = np.where(random.random(rows) < 0.1, random.integers(0, 3, rows), cells[:, :3].sum(axis=1) % 3)
     path = Path("tall.csv")
     with path.open("w", newline="") as file:
         csv.writer(file).writerows(
             [[*(f"a{n}" for n in range(16)), "d"], *np.column_stack([cells, decisions]).tolist()]
         )
     problem = satreduct.load(path, criterion="majority", epsilon="0.1")
-    found, seconds = timed(lambda: problem.count(jobs=1), runs=2)
-    whole = process([*COMMAND, "count", path, "--criterion=majority", "--epsilon=0.1", "--jobs=1"], runs=1)
+    found, seconds = timed(lambda: problem.count(max_size=4, jobs=1), runs=2)
+    options = "--criterion=majority", "--epsilon=0.1", "--max-size=4", "--jobs=1"
+    whole = process([*COMMAND, "count", path, *options], runs=1)
     yield {"Reducts": found.count, "Count (s)": seconds, "Command (s)": whole.seconds, "Peak (MB)": whole.megabytes}
 
 
 @study("approximate-rows", "Counting approximate reducts as a generated table grows", 300)
 def rows(lab: Lab) -> None:
-    heights = [1000] if lab.quick else [10_000, 100_000, 1_000_000]
-    tabulate(lab, "Results", {f"{height:,} rows": partial(tall, height, lab.seed) for height in heights})
+    shapes = [(1000, 2)] if lab.quick else [(height, values) for values in (2, 5) for height in (100_000, 1_000_000)]
+    cases = {f"{height:,} rows, {values} values": partial(tall, height, values, lab.seed) for height, values in shapes}
+    tabulate(lab, "Results", cases)
 
 
 def both_engines(table: Table, question: Question, cap: float = 2) -> Lines:

@@ -72,9 +72,11 @@ class PartitionSearch:
         return any(step.by_size), step.work
 
     def best_addition(self, forced: int, free: int) -> int:
-        """The free attribute that leaves least disorder, of which there must be one: a node's first candidate."""
-        self._explore(self._goal._replace(allowed=-1, minimal=0), cubes_of([(forced, free)], self._words), 0, 0)
-        return int(self._local.tree.candidates[0])
+        """The set with the free attribute that leaves least disorder: one that leaves none, or a node's first."""
+        step = self._explore(self._goal._replace(allowed=0, minimal=0), cubes_of([(forced, free)], self._words), 0, 1)
+        return (
+            sets.to_masks(step.reducts)[0] if len(step.reducts) else forced | 1 << int(self._local.tree.candidates[0])
+        )
 
     def _explore(self, goal: Goal, cubes: Cubes, budget: int, rows: int) -> Step:
         if not hasattr(self._local, "levels"):

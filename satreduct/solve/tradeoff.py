@@ -85,7 +85,7 @@ class Tradeoff(Tabular):
             attributes = names.braced(best.attributes) + (" (the first that suffices)" if best is enough else "")
             proved = "yes" if best.proved else "no"
             rows.append([str(best.size), percent(best.quality), f"{best.epsilon:f}", proved, attributes])
-        legend = f"A set of quality q {self.achieves.format('q')}; all attributes {percent(self.full_quality)}."
+        legend = f"Quality q means that a set {self.achieves.format('q')}; all attributes {percent(self.full_quality)}."
         return "\n".join([*aligned(rows), legend])
 
     def __repr__(self) -> str:
@@ -197,7 +197,7 @@ class _Curve:
         search = partitions and PartitionSearch(partitions, Filters())
         while free := affordable(self.filters, mask, self.usable):
             if search:
-                mask |= 1 << search.best_addition(mask, free)
+                mask = search.best_addition(mask, free)
             else:
                 mask = max([mask | 1 << attribute for attribute in sets.members(free)], key=self._offer)
             if self._offer(mask) + self.step > self.reachable:

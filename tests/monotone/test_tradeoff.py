@@ -44,7 +44,9 @@ def test_sizes_that_were_not_reached_in_time_are_not_proved(monkeypatch):
         raise TimeLimitError("")
 
     monkeypatch.setattr("satreduct.solve.tradeoff._Curve._improve", improve)
-    curve = problem_of(noisy_table(100, 12), criterion="majority").tradeoff()
+    problem = problem_of(noisy_table(100, 12), criterion="majority")
+    curve = problem.tradeoff()
+    assert curve.sizes == problem.tradeoff(engine="sat").sizes  # greedy in the kernel, and greedy in NumPy
     assert (curve.status, curve.complete) == ("time limit", False)
     assert [best.proved for best in curve.sizes] == [True] + [False] * (len(curve.sizes) - 1)
     assert curve.sizes[-1].quality == curve.full_quality
