@@ -52,6 +52,7 @@ def test_every_question_agrees_with_brute_force(criterion, missing, engine):
         if "costs" in filters:
             filters["costs"][random.choice(table.names)] = "0"
         asking.check_every_question(problem, clauses, filters, engine=engine)
+        assert problem.verify_all(list(problem.reducts(engine=engine)), complete=True)
         assert set(problem.core) == {name for clause in clauses if len(clause) == 1 for name in clause}
 
 

@@ -24,6 +24,7 @@ def test_every_question_is_right_and_no_set_is_asked_twice(seed):
     problem, filters = Problem.from_test(NAMES, hits_all), asking.random_filters(random, clauses, NAMES)
     for engine in "auto", "search":
         asking.check_every_question(problem, clauses, filters, engine=engine, jobs=2)
+    assert problem.verify_all(list(problem.reducts()), complete=True)
     assert max(calls.values()) == 1
 
 
