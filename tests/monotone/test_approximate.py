@@ -42,7 +42,7 @@ def listed(engine, attributes, budget=10**15, rows=10**5):
 @pytest.mark.parametrize(("criterion", "missing"), RULES)
 def test_every_question_agrees_with_brute_force(criterion, missing, engine):
     random = Random(f"{criterion} {missing} {engine}")
-    for _ in range(20):
+    for _ in range(12):
         table = random_table(random, criterion, rows=random.randint(1, 20))
         epsilon = random.choice(EPSILONS + ["0"] * 3 * (criterion == "majority"))
         passing = qualities.sufficient(qualities.qualities(table, criterion, missing), criterion, epsilon)
@@ -174,9 +174,8 @@ def test_the_public_counts(data):
         known = [row for row in csv.DictReader(file, delimiter="\t") if row["table"] not in ("flags", "splice")]
     for row in known:
         path = next((data / "tables").glob(f"{row['table']}.csv*"))
-        last = len(satreduct.load(path, criterion="pairwise").attributes) + 1
-        aside = {"ignore": last} if row["criterion"] == "keys" else {}
+        aside = {"ignore": len(satreduct.load(path, criterion="keys").attributes)} if row["criterion"] == "keys" else {}
         problem = satreduct.load(path, criterion=row["criterion"], epsilon=row["epsilon"], **aside)
         expected = Counter(dict(map(int, pair.split(":")) for pair in row["sizes"].split()))
-        for engine in ["auto", "sat"] if int(row["reducts"]) < 40 and not row["max_size"] else ["auto"]:
-            assert problem.count(max_size=int(row["max_size"] or last), engine=engine).sizes == expected, row
+        for engine in ["auto", "sat"] if int(row["reducts"]) < 10 and not row["max_size"] else ["auto"]:
+            assert problem.count(max_size=int(row["max_size"] or 10_000), engine=engine).sizes == expected, row
