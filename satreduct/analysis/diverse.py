@@ -108,6 +108,7 @@ class _Patience(Clock):
 
     found, share = 0, 0.0
     _bounds: Bounds | None = None
+    _best: int | None = None
 
     def wait_for(self, bounds: Bounds | None) -> None:
         self._bounds, self._best, self._turns = bounds, None, 0

@@ -56,7 +56,8 @@ class GroupGains:
         by_label = np.argsort(rows.labels, kind="stable")
         radices = np.array(list(enumerate(rows.radices)), np.int64)
         repeats = classes.sizes[by_label].astype(np.int64)
-        self._columns = Columns(rows.codes.take(by_label, axis=1), radices, rows.labels[by_label], repeats)
+        labels = rows.labels[by_label].astype(np.int64)
+        self._columns = Columns(rows.codes.take(by_label, axis=1), radices, labels, repeats)
         self._rows = comparison.table.rows
         self._chance = _chance(self._columns, self._rows, clock)
 

@@ -13,6 +13,7 @@ from numpy.random import Generator
 
 from satreduct.analysis.chosen import Choice, Choosing, Chosen
 from satreduct.base import sets
+from satreduct.base.clock import Clock
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.decompose import Solved
@@ -139,15 +140,17 @@ class _Draw(Choice):
 
     def _from_pools(self, pools: list[_Pool]) -> Family:
         """Distinct reducts, or none if the pools stand for too few."""
+        clock = Clock(self.source.clock.seconds_left + tuned.closing_seconds)  # a survey may have used up the time
         room = min(self.source.request.filters.max_size, sum(len(pool.logs) - 1 for pool in pools))
         fitting = [np.zeros(room + 1)]  # for the last so many pools, the log of their unions within each size
         for pool in reversed(pools):
-            self.source.clock.check()
+            clock.check()
             fitting.append(np.logaddexp.reduce(_options(pool.logs, fitting[-1], np.arange(room + 1)), axis=1))
         drawn = sets.empty(self._words)
         for _ in range(DRAWING_ROUNDS if fitting[-1][room] > log(2 * self.wanted + 1) else 0):
             more, left = np.zeros((self.wanted, self._words), np.uint64), np.full(self.wanted, room)
             for pool, later in zip(pools, fitting[-2::-1], strict=True):
+                clock.check()
                 # Adding Gumbel noise to logarithms and taking the greatest draws in proportion.
                 options = _options(pool.logs, later, left)
                 sizes = (options + self._random.gumbel(size=options.shape)).argmax(axis=1)

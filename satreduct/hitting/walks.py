@@ -35,10 +35,8 @@ from satreduct.kernels.descent_arguments import (
     Nodes,
 )
 
-TRUST = 0.8  # the power of the predicted sizes, so that a node which the guide underrates keeps a chance
 UNGUIDED = 0.25  # nodes drawn by their weights alone, for each that is drawn by the guide
 RIDGE = 4.0  # nodes' worth of belief that a fact says nothing
-FITTING_STEPS = 8
 LEVEL_WORK, PICK_WORK = 300_000, 400  # of NumPy's calls
 SHARED_WORK = 400_000  # of a level; less does not repay a second thread
 
@@ -118,7 +116,7 @@ class Tree:
         model = self._guide[min(depth, len(self._guide) - 1)] if self._guide else None
         if model is None:
             return weights
-        guided, plain = (one - log_sum(one + np.log(children)) for one in (weights + TRUST * model(traits), weights))
+        guided, plain = (one - log_sum(one + np.log(children)) for one in (weights + model(traits), weights))
         return np.logaddexp(guided, plain + log(UNGUIDED))
 
     def learn(self, trail: list[Level]) -> None:
@@ -183,22 +181,15 @@ class Tree:
 
 
 def _fitted(traits: Floats, sizes: Floats) -> Model | None:
-    """A regression with a logarithmic link and errors in proportion to the mean, which suits sizes that may be 0."""
-    if (log_mean := log_sum(sizes) - log(len(sizes))) == -np.inf:
+    """Least squares on the logarithms, with a dead end just below the smallest size. The mean is then set right."""
+    if (log_total := log_sum(sizes)) == -np.inf:
         return None
-    centres, spreads = traits.mean(axis=0), traits.std(axis=0)
+    spreads = traits.std(axis=0)
     spreads[spreads < 1e-6] = np.inf  # so that a constant gets no slope
-    design = np.column_stack([(traits - centres) / spreads, np.ones(len(traits))])
-    ridge = np.diag([RIDGE] * traits.shape[1] + [1e-9])
-    # Least squares on the logarithms gives a start, and Newton's method goes on from there.
+    design = (traits - traits.mean(axis=0)) / spreads
     floored = np.maximum(sizes, sizes[sizes > -np.inf].min() - 1)
-    fit = np.linalg.solve(design.T @ design + ridge, design.T @ (floored - log_mean))
-    for _ in range(FITTING_STEPS):
-        fit[-1] += log_sum(sizes - log_mean - design @ fit) - log(len(sizes))
-        ratios = np.exp(sizes - log_mean - design @ fit)
-        curvature = (design.T * (ratios + 0.2)) @ design + ridge
-        step = np.linalg.solve(curvature, design.T @ (ratios - 1) - ridge @ fit)
-        fit += step / max(1, (design @ step).std())
-    fit[-1] += log_sum(sizes - log_mean - design @ fit) - log(len(sizes))
-    predicted, slopes = design @ fit + log_mean, fit[:-1] / spreads
-    return Model(slopes, fit[-1] + log_mean - centres @ slopes, predicted.min(), sizes.max() + 1)
+    normal = np.einsum("ij,ik", design, design) + RIDGE * np.eye(len(spreads))
+    slopes = np.linalg.solve(normal, np.einsum("ij,i", design, floored)) / spreads
+    predicted = np.einsum("ij,j", traits, slopes)
+    intercept = log_sum(sizes - predicted) - log(len(sizes))
+    return Model(slopes, intercept, predicted.min() + intercept, log_total)

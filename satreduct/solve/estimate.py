@@ -101,9 +101,11 @@ def estimate(source: Source, seed: int, line_bytes: tuple[float, float], by_attr
         holding = dict(sorted(named, key=lambda entry: -entry[1]))
     octets = int(total * Fraction(line_bytes[0]) + attributes * Fraction(line_bytes[1]))
     seconds = Fraction(_listing_work(parts), WORK_A_SECOND) + Fraction(octets, tuned.written_bytes_a_second)
+    low, high = _interval(total, parts)
     return Estimate(
-        total,
-        *_interval(total, parts),
+        estimate=total,
+        low=low,
+        high=high,
         listing_seconds=float(min(seconds, Fraction(10**300))),
         output_bytes=octets,
         probes=sum(part.probes for part in parts),

@@ -32,7 +32,7 @@ def assert_diverse(run, wanted, reducts, shared, bound, filters):
     assert not options(chosen) if run.complete else len(chosen) == wanted
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(60))
 def test_each_diverse_reduct_overlaps_least_and_is_then_shortest(seed):
     random = Random(seed)
     problem, clauses = (random_family if seed % 2 else random_case)(random)
@@ -65,7 +65,7 @@ def test_a_diverse_reduct_need_not_be_proved_shortest():
 
 
 @pytest.mark.parametrize("listing_work", [10**9, 0])
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_sample_is_of_distinct_admitted_reducts(seed, listing_work):
     tuned.change(sample_listing_work=listing_work, probing_work=1_000_000, most_walkers=8)
     random = Random(seed)

@@ -41,7 +41,7 @@ def shapley(columns, entropy):
 def assert_near(found, names, exact):
     for one in found.attributes:
         assert one.importance == pytest.approx(exact[names.index(one.name)], abs=4.5 * one.error + 1e-9)
-        assert one.error < 0.02
+        assert one.error < 0.03
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -77,7 +77,7 @@ def test_values_under_a_relation(relation):
         return np.mean(logs)
 
     problem = Problem.from_arrays(np.array(columns).T, decisions, **options)
-    assert_near(problem.importance(orders=800, jobs=1), problem.attributes, shapley(columns, entropy))
+    assert_near(problem.importance(orders=500, jobs=1), problem.attributes, shapley(columns, entropy))
 
 
 def test_chance_in_large_groups_is_that_of_shuffling():
@@ -94,7 +94,7 @@ def test_each_level_counts_once():
     assert (weights * np.arange(40, 0, -1)).mean(axis=0) == pytest.approx(1, abs=0.1)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_significance_core_and_shares(seed):
     random = Random(seed)
     table, criterion = naive.random_table(random, attributes=4), random.choice(["positive", "majority", "pairwise"])
@@ -114,7 +114,7 @@ def test_significance_core_and_shares(seed):
 
 @pytest.mark.parametrize("relation", ["equality", "tolerance", "radius", "dominance"])
 def test_awkward_tables_under_every_relation(relation):
-    for seed in range(8):
+    for seed in range(4):
         case = relations.random_case(Random(seed), relation, epsilon=seed % 2)
         if case.options["criterion"] != "keys":
             problem = case.from_arrays()

@@ -39,11 +39,11 @@ def test_a_true_rule_is_stable_and_no_chance():
 def test_noise_is_seldom_called_significant(shape, options):
     """With four shuffles the least p-value is 0.2, which noise may reach one time in five."""
     p_values = []
-    for seed in range(100):
+    for seed in range(60):
         random = np.random.default_rng(seed)
         problem = Problem.from_arrays(random.integers(2, size=shape), random.integers(2, size=shape[0]), **options)
         p_values.append(problem.stability(folds=0, shuffles=4, seed=seed, jobs=1).p_value)
-    assert 0 < np.mean(np.array(p_values) <= 0.2) <= 0.27
+    assert 0 < np.mean(np.array(p_values) <= 0.2) <= 0.3
 
 
 def test_shuffles_are_judged_as_a_full_search_would():

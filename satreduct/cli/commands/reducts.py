@@ -40,8 +40,8 @@ def enumerate_reducts(
 
     format = format_for(output, format, FORMATS)
     with progress_bar(results_stream=output is None) as progress:
-        choice = {"diverse": diverse, "max_overlap": max_overlap, "sample": sample, "seed": seed}
-        run = problem.reducts(limit=limit, by_size=by_size, scheduler=scheduler, progress=progress, **choice | request)
+        request = request | {"diverse": diverse, "max_overlap": max_overlap, "sample": sample, "seed": seed}
+        run = problem.reducts(limit=limit, by_size=by_size, scheduler=scheduler, progress=progress, **request)
         with suppress(KeyboardInterrupt):  # the run's status tells of it
             run.write(destination(output), format, checkpoint)
     endings = {"complete": "complete", "limit": "stopped at the limit, so there may be more"}
