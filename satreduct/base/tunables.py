@@ -100,7 +100,7 @@ class Tunables:
     sat_child_work: int = 150  # work to carry a clause into a child cube in Python
     swept_clauses: int = 4  # open clauses of a level in half words whose subtree is always searched breadth first
     swept_long_clauses: int = 120  # so many more if its shortest has all the candidates, and fewer in proportion
-    sat_seed_models: int = 16  # reducts from the solver whose neighbours are then found together
+    sat_seed_models: int = 4  # reducts from the solver whose neighbours are then found together
     sat_swapping_reducts: int = 300  # estimated reducts of a cube, from which a kernel finds its models' neighbours
 
     # The sat engine
