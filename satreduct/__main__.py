@@ -22,6 +22,7 @@ def main() -> None:
     status = _run(sys.argv[1:])
     if status == INTERRUPTED:
         os._exit(status)  # without waiting for what other threads have begun
+    gc.freeze()  # or the last collection would walk every imported object, for a tenth of a small job's time
     sys.exit(status)
 
 

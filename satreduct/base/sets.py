@@ -102,9 +102,10 @@ def first_attributes(family: Family) -> Integers:
 
 def entries(family: Family) -> tuple[Integers, Integers]:
     """The row and the attribute of each member of each set. Only the words that hold any are unpacked."""
-    rows, words = np.nonzero(family)
-    filled, bits = np.nonzero(unpack(family[rows, words][:, None], 64))
-    return rows[filled], 64 * words[filled] + bits
+    filled = np.flatnonzero(family != 0)
+    bits = np.flatnonzero(unpack(family.ravel()[filled][:, None], 64))
+    rows, words = np.divmod(filled, family.shape[1])
+    return rows[bits >> 6], (64 * words)[bits >> 6] + (bits & 63)
 
 
 def by_size(family: Family) -> Iterator[tuple[int, Family]]:

@@ -7,11 +7,11 @@ small inputs take the paths of large ones, and the ablations switch methods off 
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 
 
-@dataclass
 class Tunables:
+    """The class holds the usual values, and an instance its changes."""
+
     # The clock and the terminal
     report_seconds: float = 0.2  # seconds between two reports of progress
     quiet_seconds: float = 0.5  # seconds; a shorter run shows no bar
@@ -266,8 +266,10 @@ class Tunables:
     max_possible_words: int = 1 << 26  # words of the rows' sets of possible decisions, under an epsilon
 
     def change(self, **changes: float) -> None:
-        """Put a changed table in place of this one, for the whole process. An unknown name is a TypeError."""
-        self.__dict__ = vars(replace(self, **changes))  # type: ignore[arg-type]
+        """Put a changed table in place of this one, for the whole process."""
+        if unknown := changes.keys() - Tunables.__annotations__.keys():
+            raise TypeError(f"There is no tunable {min(unknown)}.")
+        self.__dict__ = vars(self) | changes
 
     @contextmanager
     def changed(self, **changes: float) -> Iterator[None]:
