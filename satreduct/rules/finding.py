@@ -70,6 +70,8 @@ class Finder:
 
     def _keep(self, batches: list[Records], count: int) -> Records:
         self.best = records.strongest_first(records.joined(batches))[:count]
+        if self.best.nbytes > tuned.max_rule_bytes:
+            raise LimitError("So many rules cannot be sorted in memory; pass a lower ", Option("top"), ".")
         self.floor = max(self.floor, self._least_of(count))
         return self.best
 

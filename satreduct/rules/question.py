@@ -51,6 +51,8 @@ def asked(table: Table, meaning: Meaning, options: Mapping[str, Any]) -> Questio
         raise InputError("Under dominance only certain rules are defined; leave out ", Option("min_confidence"), ".")
     if question.min_confidence < 1 and engine != "auto":
         raise InputError("Rules below confidence 1 are no hitting sets; leave out ", Option("engine"), ".")
+    if "solver" in given and engine != "sat":
+        raise InputError("For rules, ", Option("solver"), " goes with ", Option("engine", "sat"), ".")
     if "attributes" in given:
         question = replace(question, attributes=tuple(sets.members(mask_named(table.names, given["attributes"]))))
     if "class_" in given:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import satreduct
+from satreduct.base.files import Target
 from satreduct.base.tunables import tuned
 
 FRUIT = "id,colour,size,fruit / p,red,1,cherry / q,red,7,apple / r,green,7,apple / s,yellow,?,lemon / t,red,1,cherry"
@@ -98,6 +99,16 @@ def test_verifying(run, fruit, tmp_path):
     status, text, _ = run("verify", fruit, "--rules", path, "--faults")
     assert (status, text.count("\n")) == (1, 1)
     assert text.endswith("row q (line 3) meets the conditions and has apple\n")
+
+
+def test_ctrl_c_while_writing_is_no_success(run, fruit, tmp_path, monkeypatch):
+    def interrupted(_, text):
+        if len(text):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Target, "write", interrupted)
+    status, _, summary = run("rules", fruit, "-o", tmp_path / "rules.txt")
+    assert (status, "INCOMPLETE (interrupted)" in summary, (tmp_path / "rules.txt").exists()) == (130, True, False)
 
 
 def test_a_stopped_listing_is_partial(run, endless, tmp_path):

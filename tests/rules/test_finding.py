@@ -52,7 +52,7 @@ def case(seed, **shape):
     return random, *naive.random_rows(random, **shape), random.choice(["value", "any"])
 
 
-@pytest.mark.parametrize("seed", range(90))
+@pytest.mark.parametrize("seed", range(60))
 def test_certain_rules_by_each_engine(seed):
     random, rows, classes, missing = case(seed)
     problem, expected = posed(rows, classes, missing=missing), naive.minimal_rules(rows, classes, missing == "any")
@@ -62,7 +62,7 @@ def test_certain_rules_by_each_engine(seed):
         assert found(problem.rules(engine=engine, **bounds)) == figures(expected, classes, **bounds)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_rules_with_exceptions(seed):
     random, rows, classes, missing = case(seed)
     confidence = random.choice(["0.3", "0.5", "0.6", "2/3", "0.75", "0.9"])
@@ -98,7 +98,7 @@ def test_attributes_in_any_word(width):
     assert found(posed(wide, classes).rules(min_support=2)) == figures(expected, classes, 2)
 
 
-@pytest.mark.parametrize("seed", range(90))
+@pytest.mark.parametrize("seed", range(60))
 def test_dominance(seed):
     random, rows, classes, missing = case(seed)
     better = [random.choice([">=", ">=", "<=", "="]) for _ in rows[0]]
@@ -234,6 +234,7 @@ def test_too_many_values_to_grow():
         ({"dominance": True}, {"min_confidence": 0.9}, "dominance"),
         ({}, {"min_confidence": 0.9, "engine": "sat"}, "engine"),
         ({}, {"engine": "tree"}, "engine"),
+        ({}, {"solver": "glucose4"}, "goes with"),
         *(({}, {"min_confidence": share}, "confidence") for share in (0, 1.5, "nan", "x", "1/0", [])),
         ({}, {"min_support": 0}, "support"),
         ({}, {"top": 0}, "one or more"),

@@ -1,7 +1,6 @@
 """The commands that find rules and let them vote."""
 
 import os
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from satreduct.problem import Problem
 
 MinSupport = Annotated[int, Option(metavar="N", help="Only rules that at least N rows support.")]
-MaxSize = Annotated[int | None, Option(metavar="K", help="Only rules of at most K conditions.")]
+MaxSize = Annotated[int | None, Option("--max-size", metavar="K", help="Only rules of at most K conditions.")]
 Attributes = Annotated[list[str] | None, Option(metavar="a,b", help="Only conditions on these, such as a reduct.")]
 CONFIDENCE_HELP = "The share of the rows it fits for which a rule must hold."
 
@@ -28,7 +27,7 @@ def rules(
     format: Annotated[str | None, Option(help="text, jsonl or csv. [default: the ending of -o, or text]")] = None,
     min_support: MinSupport = 1,
     min_confidence: Annotated[str, Option(metavar="SHARE", help=CONFIDENCE_HELP)] = "1",
-    max_size: MaxSize = None,
+    conditions: MaxSize = None,
     attributes: Attributes = None,
     class_: Annotated[list[str] | None, Option("--class", metavar="CLASS", help="Only its rules; repeatable.")] = None,
     top: Annotated[int | None, Option(metavar="N", help="Only the N best supported, best first.")] = None,
@@ -54,7 +53,7 @@ def rules(
         found = problem.rules(
             min_support=min_support,
             min_confidence=min_confidence,
-            max_size=max_size,
+            max_size=conditions,
             attributes=attributes,
             class_=class_,
             top=top,
@@ -66,18 +65,21 @@ def rules(
             jobs=jobs,
             progress=progress,
         )
-        tally = found.tally() if count else None
+        tally, interrupted = found.tally() if count else None, False
         if not (count or json):
-            with suppress(KeyboardInterrupt):  # the status tells of it
+            try:
                 found.write(destination(output), format_for(output, format, list(FORMATS)))
+            except KeyboardInterrupt:
+                interrupted = True
     if count or json:
         show(tally or found, problem, json)
-    if isinstance(found, Cover) and found.complete:
+    status = "interrupted" if interrupted else found.status
+    if isinstance(found, Cover) and not interrupted:
         return Ending(STOPPED.get(found.proof, DONE), found.verdict)
-    ending = "complete" if found.complete else f"INCOMPLETE ({found.status})"
-    if output and not found.complete and os.path.exists(f"{output}.partial"):
+    ending = "complete" if status == "complete" else f"INCOMPLETE ({status})"
+    if output and status in STOPPED and os.path.exists(f"{output}.partial"):
         ending += f"; what was found is in {names.quoted(f'{output}.partial')}"
-    return Ending(STOPPED.get(found.status, DONE), f"{counted(found.count, 'rule')}, {ending}")
+    return Ending(STOPPED.get(status, DONE), f"{counted(found.count, 'rule')}, {ending}")
 
 
 def classify(
@@ -87,7 +89,7 @@ def classify(
     output: Output = None,
     min_support: MinSupport = 1,
     min_confidence: Annotated[str | None, Option(metavar="SHARE", help=CONFIDENCE_HELP)] = None,
-    max_size: MaxSize = None,
+    conditions: MaxSize = None,
     attributes: Attributes = None,
     draws: Annotated[str | None, Option(metavar="N", help="Times that a rule is drawn, or 'all' rules.")] = None,
     seed: Annotated[int, Option(help="Of the draws and the folds.")] = 0,
@@ -107,7 +109,7 @@ def classify(
             apply=apply,
             min_support=min_support,
             min_confidence=min_confidence,
-            max_size=max_size,
+            max_size=conditions,
             attributes=attributes,
             draws=draws,
             seed=seed,
