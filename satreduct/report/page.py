@@ -30,7 +30,7 @@ def page(found: Findings, source: Background, flags: bool) -> str:
     wording: Callable[[Option], str] = Option.as_flag if flags else Option.as_keyword
 
     def cost_of(attributes: Iterable[str]) -> Decimal:
-        return sum((found.costs[name] if found.costs else 1 for name in attributes), Decimal(0))
+        return sum((found.costs[name] if found.costs else Decimal(1) for name in attributes), Decimal(0))
 
     return (
         _templates()

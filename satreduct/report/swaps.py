@@ -7,7 +7,7 @@ Where there are no clauses, the whole list of reducts is looked through instead.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,7 +60,7 @@ def among(reducts: Family, replaced: Sequence[int], names: Sequence[str]) -> dic
     return _named(swaps, reducts, names)
 
 
-def _named(swaps: dict[int, Integers], reducts: Family, names: Sequence[str]) -> dict[str, StandIns]:
+def _named(swaps: Mapping[int, Integers], reducts: Family, names: Sequence[str]) -> dict[str, StandIns]:
     holding, named = sets.degrees(reducts), {}
     for attribute, counts in swaps.items():
         others = Counter({names[other]: int(counts[other]) for other in np.flatnonzero(counts).tolist()})

@@ -2,6 +2,13 @@ import pytest
 from report.pages import Page
 
 from satreduct import __main__
+from satreduct.base.tunables import tuned
+
+
+@pytest.fixture(autouse=True)
+def _rough_importance():
+    with tuned.changed(importance_work=100_000_000, least_orders=64):
+        yield
 
 
 @pytest.fixture
