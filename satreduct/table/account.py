@@ -11,8 +11,9 @@ from satreduct.table.domain import Cuts, Domain
 from satreduct.table.grid import Grid
 from satreduct.table.options import ReadOptions
 from satreduct.table.roles import Roles
-from satreduct.table.values import Values
+from satreduct.table.values import NO_NUMBER, Values
 
+_LIKELY_MARKS = NO_NUMBER - {"None", "na"}  # those two are ordinary words as often
 _NEARLY_ALL = 0.9
 _MANY_VALUES = 20
 _MOST_LISTED = 5
@@ -118,9 +119,19 @@ class Account:
             yield Message(
                 "Text among numbers, read as a value (", Option("na"), f" marks it missing): {_listed(strays)}."
             )
+        if marks := list(self._marks_among_words()):
+            yield Message("Among words, read as a value (", Option("na"), f" marks it missing): {_listed(marks)}.")
         if empty := [at for at, each in values if not each.count]:
             # Also what becomes of formulas in a workbook that no spreadsheet has computed yet.
             yield f"Every cell is missing in {self._shown(empty)}."
+
+    def _marks_among_words(self) -> Iterator[str]:
+        if self.options.na:  # the user has said what is missing
+            return
+        for at, each in self.values.items():
+            if not (each.domain.numeric or each.stray or self.grid.headings[at].domain):
+                for mark in sorted(_LIKELY_MARKS.intersection(each.domain.texts)):
+                    yield f"{quoted(mark)} in {shown(self._names[at])}"
 
     def _bin_notes(self, cuts: Mapping[str, Cuts]) -> Iterator[str]:
         if cut := [name for name, each in cuts.items() if each]:

@@ -27,8 +27,9 @@ _IF_NUMBERED = "day|line|entry|item|label|key"  # these are attributes as often,
 _NUMBER = "no|nr|num|number|nummer|numer|#|№|n°|nº|номер|编号|序号"
 _NAME = "id|ids|identifier|uid|uuid|guid|name|names|nazwa|nombre|nom|имя|姓名|名称"
 # As texts, since most tables never need these compiled.
+_FORMER_INDEX = "unnamed 0(?: [0-9]+)?|level 0"  # what pandas calls an index that a later one has pushed aside
 _LABEL = (
-    rf"u|universe|论域|lp|l p|(?:s|sl|sr) ?no|(?:{_ROW})s?|{_NUMBER}"
+    rf"{_FORMER_INDEX}|u|u ?[/\\] ?(?:a|at|c)|universe|论域|lp|l p|(?:s|sl|sr) ?no|(?:{_ROW})s?|{_NUMBER}"
     rf"|(?:{_ROW}|{_IF_NUMBERED}) ?(?:{_NUMBER}|{_NAME}|code|index|label)"
     rf"|(?:.* )?(?:{_NAME})|id .*"
 )

@@ -94,3 +94,17 @@ def test_public_tables(data):
     assert satreduct.load(data / "native/zoo.arff").count().count == 33
     for name in "promoters", "sonar", "gene-colon", "cylinder-bands", "flags", "sponge", "wine":
         assert not load(data / f"tables/{name}.csv").label_names
+
+
+@pytest.mark.parametrize("corner", ["U/A", "U\\A", "U/AT"])
+def test_the_corner_of_a_papers_table(read, corner):
+    assert read(labelled(corner, ["x1", "x2", "x3", "x4"])).data.names == ("a", "b")
+
+
+def test_a_frame_that_was_saved_again_and_again(tmp_path):
+    frame = pd.DataFrame([row.split(",") for row in XOR], columns=["a", "b", "d"])
+    assert load(frame.reset_index().reset_index()).data.names == ("a", "b")
+    for _ in range(3):
+        frame.to_csv(path := tmp_path / "saved.csv")
+        assert load(path).data.names == ("a", "b")
+        frame = pd.read_csv(path)

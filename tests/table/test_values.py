@@ -111,3 +111,11 @@ def test_codes_are_as_narrow_as_they_can_be(read):
     for count, size in ((255, 1), (256, 2)):
         codes = read("a,d\n?,n\n" + "".join(f"{at},y\n" for at in range(count)), use="a").data.codes
         assert (codes.itemsize, codes[0].tolist()) == (size, list(range(count + 1)))
+
+
+@pytest.mark.parametrize(("word", "noted"), [("NA", True), ("N/A", True), ("null", True), ("None", False)])
+def test_a_likely_mark_among_words_is_pointed_out(read, word, noted):
+    content = f"a,d / p,no / q,yes / r,{word}"
+    assert read(content).data.rows == 3
+    assert any(f'"{word}" in d' in note for note in read(content).notes) == noted
+    assert not any("Among words" in note for note in read(content, na="?").notes)
