@@ -1,5 +1,6 @@
 """The one writer: nothing is lost, whatever stands at the name and whoever else writes."""
 
+import errno
 import io
 import os
 import pickle
@@ -202,6 +203,16 @@ def test_a_reader_that_went_away():
     os.close(reading)
     with open(writing, "wb", buffering=0) as pipe, pytest.raises(BrokenPipeError):
         write_whole(pipe, [b"new"])
+
+
+def test_windows_has_another_error_for_that(monkeypatch):
+    class ClosedPipe(io.BytesIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(BrokenPipeError):
+        write_whole(ClosedPipe(), [b"new"])
 
 
 def test_files_together_are_written_all_or_none():
