@@ -13,7 +13,7 @@ from satreduct.table.loaded import Loaded
 from satreduct.table.meaning import as_decimal
 from satreduct.table.model import SetFamily, Table
 from satreduct.table.options import ReadOptions
-from satreduct.verify.relations import relation_options
+from satreduct.verify.relations import RELATION_OPTIONS, relation_options
 from satreduct.verify.verdicts import Verifier
 
 FORMAT, VERSION = "satreduct certificate", 2
@@ -22,7 +22,6 @@ MANIFEST = "certificate.json"
 # The cuts themselves are recorded in place of how they were found, and no path is: a certificate opens no other file.
 _UNRECORDED = {"keys", "labels", "cuts", "discretize", "discretize_columns", "max_categories"}
 _RECORDED = [field.name for field in fields(ReadOptions) if field.name not in _UNRECORDED]
-RELATION_OPTIONS = ("tolerance", "radius", "dominance", "lower", "order")
 
 
 def manifest_for(verifier: Verifier, loaded: Loaded | None) -> dict[str, Any]:

@@ -41,6 +41,8 @@ class Relation:
     """Whether a set tells two rows apart only where one of its attributes does so alone. If not, see `near`."""
     shows_values: ClassVar[bool] = True
     """Whether a witness needs an `Account`."""
+    option_names: ClassVar[tuple[str, ...]] = ()
+    """The keys that `options` may give. A certificate can set no others."""
 
     def __init__(self, rows: DistinctRows, meaning: Meaning, clock: Clock) -> None:
         self.rows = rows
@@ -183,6 +185,8 @@ class Equal(Relation):
 class Tolerant(Relation):
     """An attribute tells two rows apart when their numbers differ by more than its tolerance."""
 
+    option_names = ("tolerance",)
+
     def _widen(self, meaning: Meaning, clock: Clock) -> None:
         assert isinstance(meaning.relation, Tolerance)
         self._amounts = {at: amount for at, amount in enumerate(meaning.relation.amounts) if amount is not None}
@@ -210,6 +214,7 @@ class WithinRadius(Relation):
     """
 
     gives_clauses = False
+    option_names = ("radius",)
 
     def _widen(self, meaning: Meaning, clock: Clock) -> None:
         assert isinstance(meaning.relation, Radius)
@@ -309,6 +314,8 @@ class Dominating(Relation):
     Codes become ranks, and a cell of x spans its own and all that are worse.
     """
 
+    option_names = ("dominance", "lower", "order")
+
     def _widen(self, meaning: Meaning, clock: Clock) -> None:
         assert isinstance(meaning.relation, Dominance)
         table = self.rows.table
@@ -364,6 +371,8 @@ _RELATIONS: dict[type, type[Relation]] = {
     Radius: WithinRadius,
     Dominance: Dominating,
 }
+RELATION_OPTIONS = {name: kind.option_names for kind in _RELATIONS.values() for name in kind.option_names}
+"""Each option that states a relation, with all the options of that relation."""
 
 
 def relation_of(rows: DistinctRows, meaning: Meaning, clock: Clock) -> Relation:

@@ -133,13 +133,12 @@ verify.completed = _completed  # type: ignore[attr-defined]
 
 def _recorded(values: dict[str, Any]) -> dict[str, Any]:
     """What the user typed has its way, and the check then says whether it still is the certificate's question."""
-    from satreduct.verify.manifest import RELATION_OPTIONS, certificate_options
+    from satreduct.verify.manifest import certificate_options
+    from satreduct.verify.relations import RELATION_OPTIONS
 
     typed = {name for name, value in values.items() if value is not None and (value or name == "header")}
-    if typed & {"tolerance", "radius"}:
-        typed |= set(RELATION_OPTIONS)
-    elif "dominance" in typed:
-        typed |= {"tolerance", "radius"}
+    for name in typed & RELATION_OPTIONS.keys():  # one relation rules out the others
+        typed |= RELATION_OPTIONS.keys() - RELATION_OPTIONS[name]
     if "discretize" in typed:
         typed.add("cuts")
     recorded = certificate_options(values["check"], labels=values["labels"])
