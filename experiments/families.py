@@ -14,9 +14,8 @@ def random_sets(attributes: int, size: int, density: float) -> Clauses:
 
 def grid(rows: int, columns: int) -> Clauses:
     """One row makes a path."""
-    cells = list(product(range(rows), range(columns)))
-    across = [(row * columns + column, row * columns + column + 1) for row, column in cells if column + 1 < columns]
-    return across + [(cell, cell + columns) for cell in range((rows - 1) * columns)]
+    across = [(cell, cell + 1) for cell in range(rows * columns) if (cell + 1) % columns]
+    return [*across, *((cell, cell + columns) for cell in range((rows - 1) * columns))]
 
 
 def threshold(attributes: int) -> Clauses:

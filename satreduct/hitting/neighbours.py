@@ -27,7 +27,7 @@ class Neighbours:
             hits=hits,
             spares=np.bitwise_or.reduce(private_hits, axis=0) & ~private_hits,
             list_ends=np.array([*accumulate(len(clauses) // 64 for clauses in lists)], np.int64),
-            weights=np.array(weights or [()], np.int64),
+            weights=np.array(weights or [[]], np.int64),
             slack=np.array([limit.capacity - limit.weigh(cube.forced) for limit in limits], np.int64),
             hashes=_scrambled(np.arange(len(hits), dtype=np.uint64)),
             seen=np.zeros(SLOTS, np.uint64),

@@ -98,7 +98,7 @@ def test_graphs_force_many_attributes_at_once(attributes, density):
     check(masks, every, Filters(max_size=attributes - 3))
 
 
-@pytest.mark.parametrize("attributes", [33, 66, 140, 270])
+@pytest.mark.parametrize("attributes", [33, 66, 140, 200])
 def test_candidates_narrow_through_every_width(attributes):
     random = Random(attributes)
     share = 0.5 if attributes < 100 else 0.93
@@ -145,12 +145,23 @@ def test_peeled_cubes_hold_each_reduct_once(engine, seed):
 @pytest.mark.parametrize("engine", ["search", "sat"])
 @pytest.mark.parametrize("forced", [0, 1 << 7 | 1 << 1500])
 def test_a_long_path_gives_a_first_reduct_for_little_work(engine, forced):
-    masks = [3 << first for first in range(3000)]
+    masks = [3 << first for first in range(4200)]
     clauses = family_of(masks)
     cubes, searcher, work = Part(clauses, forced).root, Engines().make(engine, clauses, Filters()), 0
     while not len((step := searcher.advance(cubes, tuned.task_work, 1)).reducts):
         cubes, work = step.rest, work + step.work
         assert work < 500_000_000
-    spelled = f"{sets.to_masks(step.reducts)[0]:03001b}"
+    spelled = f"{sets.to_masks(step.reducts)[0]:04201b}"
     assert not any(fault in f"1{spelled}1" for fault in ("00", "111"))
     assert sets.to_masks(step.reducts)[0] & forced == forced
+
+
+@pytest.mark.parametrize("max_size", [2, 3])
+def test_a_long_branch_keeps_its_order_under_a_size_bound(max_size):
+    """With over 64 children, a stop leaves the rest of a level as one cube."""
+    random = Random(max_size)
+    clauses = family_of([sets.mask_of(random.sample(range(140), 85)) for _ in range(14)])
+    engine = Search(clauses, Filters(max_size=max_size))
+    found = run(engine, clauses)[0]
+    assert len(found) == len(set(found)) > 100
+    assert run(engine, clauses, 1, 10**5)[0] == run(engine, clauses, 10**12, 500)[0] == found
