@@ -98,7 +98,9 @@ def in_fresh_python(work: Work, caps: Caps, seed: int) -> Outcome:
 
 def _unpacked(pickled: bytes) -> Figures:
     """The work is unpickled inside the run, so that a fault in that is an outcome like any other."""
-    os.dup2(2, 1)  # what a run prints must not mix with the results
+    with suppress(OSError):  # without a console, Windows gives a run no streams
+        os.dup2(2, 1)  # what a run prints must not mix with the results
+    sys.stdout = sys.stderr
     return uncapped(lambda: cloudpickle.loads(pickled))()
 
 
@@ -131,7 +133,7 @@ def _serve(watcher: Any, parent: int, work: Work, seed: int) -> NoReturn:
         die_with(parent)
         uncapped(lambda: seed_all(seed))
         outcome = _attempt(work)
-        sys.stdout.flush()
+        print(end="", flush=True)
         watcher.send(outcome)
     finally:
         os._exit(0)
