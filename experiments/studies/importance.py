@@ -29,7 +29,7 @@ def stability(table: Table, shuffles: int = 100) -> Lines:
     yield {name.replace("_", "-").capitalize(): found[name] for name in figures} | {"Seconds": run.seconds}
 
 
-def parities(size: int, seeds: int, rows: int = 1000) -> Lines:
+def parities(size: int, seeds: int, rows: int) -> Lines:
     """Among 30 columns, of which the others have eight values; 5% of the decisions are flipped."""
     tuned.change(counting_smallest_seconds=0.001)  # the ranking does not use them
     found = 0
@@ -56,6 +56,6 @@ def noise(tables: int) -> Lines:
 
 @study("planted", "Planted parities, and the p-value on pure noise", SECONDS, one_core=False)
 def planted(lab: Lab) -> None:
-    seeds, rows, tables = (1, 50, 1) if lab.quick else (20, 1000, 200)
+    seeds, rows, tables = (1, 50, 1) if lab.quick else (20, 3000, 200)
     tabulate(lab, "Importance", {f"parity of {size}": partial(parities, size, seeds, rows) for size in (2, 3)})
     tabulate(lab, "Stability", {"noise": partial(noise, tables)})

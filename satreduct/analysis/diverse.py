@@ -36,15 +36,12 @@ class Diverse(Chosen):
 
     @property
     def verdict(self) -> str:
-        def shared(count: int) -> str:
-            return f"{'at most ' + counted(count, 'attribute') if count else 'nothing'} outside the core"
-
-        parts = [f"any two share {shared(max(self.overlaps))}"] if self.count > 1 else []
-        if self.complete and self.count and self._max_overlap is not None:
-            parts.append(f"no more exist that share {shared(self._max_overlap)} with each")
-        else:
-            parts.append("no more exist" if self.complete else "there may be more")
-        return "; ".join(parts)
+        bound = "" if self._max_overlap is None else f" with an overlap of at most {self._max_overlap}"
+        others = f"no more exist{bound}" if self.complete else "there may be more"
+        if self.count < 2:
+            return others
+        shared = f"at most {counted(self.overlaps[-1], 'attribute')}" if self.overlaps[-1] else "nothing"
+        return f"any two share {shared} outside the core; {others}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Diverse, (self._subject, self._request, self._wanted, self._max_overlap)
