@@ -163,15 +163,6 @@ def minima(lab: Lab) -> None:
     race(lab, "Results", MINIMA, smallest)
 
 
-@study("radius", "Neighbourhood reducts, from the file", 120)
-def radius(lab: Lab) -> None:
-    wine, ionosphere, sonar = (
-        Question(name, "positive", "0", options=RADIUS) for name in ("wine", "ionosphere", "sonar")
-    )
-    race(lab, "Counts", [wine, ionosphere], alone)
-    race(lab, "Minima", [sonar], smallest)
-
-
 def tall(rows: int, values: int, seed: int) -> Lines:
     """Three of 16 attributes decide, and three others are noisy copies of them. A tenth of the decisions are random."""
     random = np.random.default_rng(seed)

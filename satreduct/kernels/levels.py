@@ -40,7 +40,8 @@ from satreduct.kernels.lanes import NONE, ONE, Function, Pointer, Word, compiled
 MIXED_ROWS, WIDENED_ROWS, MIXED_PAIRS, PAIRS, ENTROPY, GINI, MINORITY = map(int, Disorder)
 MIXER, PART_MIXER = Word(0x9E3779B97F4A7C15), Word(0xC2B2AE3D27D4EB4F)
 CHUNK = 48  # entries numbered at once, rounded up to whole groups; a test may end after any chunk
-EVERY_BIT = NO_ATTRIBUTE = -1
+EVERY_BIT = -1
+NO_ATTRIBUTE = -1
 
 
 def called(function: Function) -> Function:
@@ -133,7 +134,7 @@ def _weigh(
     tallies, logs, epoch = row(levels.tallies, 0), row(table.logs, 0), new_epoch(levels, high)
     disorder, at = 0, low
     while at < high and disorder <= limit:
-        tally, weight = 4 * (words[at] >> shift & mask), np.int64(weights[at])
+        tally, weight = 4 * (words[at] >> shift & mask), int(np.int64(weights[at]))
         stamp = tallies[tally] - epoch
         tallies[tally] = epoch + at
         # The rows that the entry's part has so far, those among them with its label, and what else the kind keeps.
@@ -217,7 +218,7 @@ def _number(table: PackedRows, levels: Levels, level: int, within: int, high: in
     Each entry's leader becomes the first entry of its group, or its run, that agrees with it on the marked fields.
     Leaders count from the start of the chunk. Keys are compared whole, a word at a time, so the parts are exact.
     """
-    low = np.int64(column(levels, level, GROUP)[max(0, high - CHUNK)])
+    low = int(np.int64(column(levels, level, GROUP)[max(0, high - CHUNK)]))
     keys, parts, leaders = row(levels.buffers, KEYS), row(levels.buffers, PARTS), row(levels.buffers, LEADERS)
     rows, starts, slots = column(levels, level, ROW), column(levels, level, within), row(levels.slots, 0)
     bits = 10

@@ -54,6 +54,12 @@ class Method:
             return PlainSearch(self.judge, filters)
         return ProposingSat(self.judge, filters, self._solver)
 
+    def quick_engine(self, filters: Filters) -> TestEngine:
+        """For many short searches on the judge's own thread. It shares what the judge knows, and starts no solver."""
+        if isinstance(self.judge, PartitionJudge):
+            return self.judge.search.asking(filters)
+        return PlainSearch(self.judge, filters)
+
 
 def _is_tiny(test: GroupQuality, max_size: int) -> bool:
     attributes = len(test.rows.fields)

@@ -17,7 +17,6 @@ from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import cubes_of
 from satreduct.hitting.minimum import Bounds, Sweep
 from satreduct.monotone.choice import Method
-from satreduct.monotone.plain import PlainSearch
 
 Learning = Callable[[int], int | None]  # given some work, returns what it spent, or None if it can do no more
 
@@ -39,9 +38,8 @@ class _Contest:
         self.forced = method.core | bounds.filters.include
         self.root = method.root(bounds.filters, method.core)
         self.engine = method.engine(bounds.filters, method.core, steady=True)
-        # The solver's own sweeps are learning by other means, and it is slow to start for a step of the walk.
-        self.solver_only = method.name == "sat"
-        self.walking = PlainSearch(self.judge, bounds.filters) if self.solver_only else self.engine
+        self.quick_engine = method.quick_engine
+        self.solver_only = method.name == "sat"  # its sweeps are only learning by other means, so learning leads
         self.jobs = 1 if self.engine.holds_gil else jobs
         self.rising, self.falling, self.rising_to = Sweep(self.root), Sweep(self.root), -1
         self.random = Random(0)
@@ -111,11 +109,12 @@ class _Contest:
         kept, barred = self.forced | self.walker & ~sets.mask_of(dropped), sets.mask_of(dropped[:1])
         # Now and then a dearer set is taken, to get away from one that nothing near improves.
         cost = max(bounds.cost(self.walker), bounds.upper + bounds.cost(barred) * (self.random.random() < 0.05))
-        engine = self.walking.asking(bounds.tightly_within(cost))
+        engine = self.quick_engine(bounds.tightly_within(cost))
         step = engine.advance(cubes_of([(kept, self.usable & ~kept & ~barred)], judge.words), 0, 1)
-        work = step.work
-        if len(step.rest) and not len(step.reducts):
-            step = engine.advance(step.rest, max(tuned.walk_step_work, tuned.walk_drops * work), 1)
+        work, allowed = step.work, step.work + max(tuned.walk_step_work, tuned.walk_drops * step.work)
+        while len(step.rest) and not len(step.reducts) and work < allowed:
+            judge.clock.check()
+            step = engine.advance(step.rest, min(allowed - work, tuned.task_work), 1)
             work += step.work
         before = judge.work
         if len(step.reducts):

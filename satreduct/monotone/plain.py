@@ -30,9 +30,9 @@ class PlainSearch:
         judge, before, found = self.judge, self.judge.work, list[int]()
         pending = [(forced, free, False) for forced, free in reversed(pairs_of(cubes))]
         while pending:
-            forced, free, finishers_gone = pending.pop()
+            forced, allowed, finishers_gone = pending.pop()
             judge.work += NODE_WORK
-            free = affordable(self.filters, forced, free)
+            free = affordable(self.filters, forced, allowed)
             if free is not None and judge.suffices(forced | free):
                 if not finishers_gone:
                     free = self._finish(forced, free, found)

@@ -7,7 +7,7 @@ weighs one set at a time in NumPy, by sorting; `kernels.levels` arrives at the s
 
 from fractions import Fraction
 from math import ceil, log2
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -32,9 +32,15 @@ class Test(Protocol):
 class Quality(Test, Protocol):
     """A test that asks for a quality. A shallow copy may be given another `needed`."""
 
-    needed: float
-    full: float  # of all attributes
-    total: float  # the most that any attributes could reach
+    needed: Any  # whole or real, as the quality is
+
+    @property
+    def full(self) -> float:
+        """The quality of all attributes."""
+
+    @property
+    def total(self) -> float:
+        """The most that any attributes could reach."""
 
     def quality(self, mask: int) -> float: ...
 

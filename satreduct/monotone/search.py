@@ -148,9 +148,9 @@ class PartitionJudge(Judge):
 
     def __init__(self, quality: GroupQuality, clock: Clock) -> None:
         super().__init__(quality, len(quality.rows.fields), clock)
-        self._search = PartitionSearch(quality, Filters())
+        self.search = PartitionSearch(quality, Filters())
 
     def _ask(self, mask: int, base: int) -> bool:
-        verdict, work = self._search.test(mask, base)
+        verdict, work = self.search.test(mask, base)
         self.work += work
         return verdict
