@@ -39,6 +39,11 @@ def test_a_named_criterion_goes_on_and_counts_those_rows(run, table_file):
         satreduct.load(table).minimum()
 
 
+def test_a_rule_for_missing_cells_names_no_relation_where_there_are_none(run, table_file):
+    assert run("minimum", table_file(NOISY), "--missing", "any")[:2] == (2, "")
+    assert run("minimum", table_file(NOISY + " / ?,r,well"), "--missing", "any")[0] == 0
+
+
 def test_a_stored_list_that_names_the_row_labels_asks_for_use(run, table_file):
     table, stored = (
         table_file("U,a,b,d / x1,0,0,n / x2,0,1,y / x3,1,0,y / x4,1,1,n"),

@@ -259,6 +259,9 @@ def test_the_default_criterion_does_not_ignore_most_rows():
     assert "test" in selector.reduct_
     assert (selector.criterion_, ReductSelector().fit(*T).criterion_) == ("pairwise", "positive")
     assert reduct(X, y, criterion="positive") == ("hand",)
+    with pytest.warns(UserWarning, match="quickreduct ignores most rows"):
+        reduct(X, y, method="quickreduct")
+    assert "test" in reduct(X, y, method="greedy")
 
 
 def test_row_labels_are_not_selected():

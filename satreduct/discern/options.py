@@ -68,10 +68,10 @@ class MeaningOptions:
         """Whether the values' sizes or order will count."""
         return bool(self._relations)
 
-    @property
-    def named(self) -> bool:
-        """Whether the user chose a criterion or a relation. That a missing cell matches anything is a relation."""
-        return self.criterion is not None or self.missing == "any" or self.names_a_relation
+    def chosen_for(self, data: Table | SetFamily) -> bool:
+        """Whether the user chose a criterion or a relation. Missing cells that match anything are a relation."""
+        wild = self.missing == "any" and isinstance(data, Table) and bool(data.incomplete.any())
+        return self.criterion is not None or wild or self.names_a_relation
 
     def resolve(self, data: Table | SetFamily) -> Meaning:
         """Ranges are those of the rows that count under the missing rule."""
@@ -157,7 +157,7 @@ class MeaningOptions:
         if len(table.decision_names) != 1:
             raise InputError(Option("dominance"), " needs one decision, since several together have no order.")
         columns = [*table.names, *table.decision_names]
-        lower = {_position(name, columns) for name in names.resolved(_items(self.lower), columns)}
+        lower = {_position(name, columns) for name in names.resolved(_items(_plain(self.lower)), columns)}
         stated: dict[int, list[Any]] = {}
         for item in _items(self.order):
             name, values = _named_values(item, columns)
@@ -253,14 +253,20 @@ def _unordered(what: str, column: _Column) -> InputError:
 
 
 def _items(given: Any) -> list[Any]:
-    """An option that may be repeated, as a list. A mapping gives its pairs."""
-    if isinstance(given, Mapping):
+    """An option that may be repeated, as a list. A mapping, or a pandas Series, gives its pairs."""
+    if hasattr(given, "items"):
         return list(given.items())
+    given = _plain(given)
     if isinstance(given, str) or not isinstance(given, Iterable):
         return [] if given is None else [given]
     if isinstance(given, Iterator):
         raise InputError("An option that takes several values needs a list of them, not an iterator.")
     return [item for each in given for item in _items(each)]
+
+
+def _plain(given: Any) -> Any:
+    """An array or a Series as its plain values."""
+    return given.tolist() if hasattr(given, "tolist") else given
 
 
 def _named_values(item: Any, columns: Sequence[str]) -> tuple[str, list[Any]]:

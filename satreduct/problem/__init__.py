@@ -102,7 +102,7 @@ class Problem(Reporting, Reducts, Facts, Checks, RuleQuestions, Analyses):
             assert isinstance(counted, Table)
             account.refuse_no_rows(data, counted)
             data = counted
-        problem = cls(loaded, Subject(data, asked.resolve(data)), asked.named, now() - began)
+        problem = cls(loaded, Subject(data, asked.resolve(data)), asked.chosen_for(data), now() - began)
         given = map(options.get, ("source", "labels", "cuts"))
         problem._inputs = tuple(os.path.abspath(path) for path in given if isinstance(path, str | os.PathLike))
         return problem

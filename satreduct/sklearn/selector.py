@@ -257,10 +257,12 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
         problem = posed(self.criterion or "positive")
         clock, jobs = Clock(self.time_limit), effective_n_jobs(self.n_jobs)
-        # A relation, or a heuristic that grows the positive region, is as good as naming the criterion.
-        chosen = self.criterion or self.tolerance is not None or self._measures_all or self.method == "quickreduct"
+        chosen = self.criterion or self.tolerance is not None or self._measures_all  # a relation is as good as one
         if not chosen and problem._subject.region(clock).mean() < 0.5:
-            problem = posed("pairwise")
+            if self.method == "quickreduct":  # it has no other criterion, and scikit-learn's checks forbid stopping
+                warn('quickreduct ignores most rows, as they are outside the positive region; try method="greedy".')
+            else:
+                problem = posed("pairwise")
         info = problem.info(time_limit=clock.seconds_left, jobs=jobs)
         self.core_, self.dependency_ = tuple(info.core), info.dependency
         if self.method == "minimum":

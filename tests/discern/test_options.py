@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -135,3 +136,14 @@ def test_every_public_answer(data):
         assert len(problem.positive_region()) == row.positive_region
         assert " ".join(f"{size}:{count}" for size, count in sorted(problem.count().sizes.items())) == row.sizes
         assert "radius" in options or len(problem.clauses()) == row.clauses
+
+
+def test_a_series_gives_each_column_its_own_tolerance():
+    frame = pd.DataFrame({"a": [0, 0, 9], "b": [0, 1, 9], "d": [1, 2, 2]})
+
+    def reducts(**options):
+        return list(load(frame, **options).reducts())
+
+    assert reducts(tolerance=pd.Series({"a": 0.5})) == reducts(tolerance={"a": 0.5}) == [("b",)]
+    assert set(reducts(tolerance=np.array(0.5))) == set(reducts(tolerance=0.5)) == {("a",), ("b",)}
+    assert reducts(dominance=True, lower=pd.Series(["a"])) == reducts(dominance=True, lower="a")
