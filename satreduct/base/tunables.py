@@ -73,7 +73,8 @@ class Tunables:
     seed_pairs: int = 512  # pairs whose clauses learning starts from
     first_reducts: int = 16  # reducts sought at first, of which `minimum` shows the cheapest
     spare_candidates: int = 1024  # candidates beyond those wanted; a round costs about as much as testing them
-    sweeping_clauses: int = 20_000  # clauses; with more, a minimum learns within one search, and not by starting it again
+    # clauses; with more, a minimum learns within one search, and not by starting it again
+    sweeping_clauses: int = 20_000
     round_work: int = 500_000  # work of Python in one round
     candidate_work: int = 300  # work to keep track of one word of a candidate
 
@@ -96,7 +97,8 @@ class Tunables:
     frontier_state_work: int = 6000  # work to carry one state past an attribute
     frontier_most_work: int = 20_000_000_000  # work of all states together, which also bounds the memory
     frontier_least_work: int = 2_000_000  # work; a search that is likely to take less is not worth sparing
-    peeled_attributes: int = 128  # allowed attributes of a cube of short clauses, above which it is split before an engine sees it
+    # allowed attributes of a cube of short clauses, above which it is split before an engine sees it
+    peeled_attributes: int = 128
     sat_child_work: int = 150  # work to carry a clause into a child cube in Python
     swept_clauses: int = 4  # open clauses of a level in half words whose subtree is always searched breadth first
     swept_long_clauses: int = 120  # so many more if its shortest has all the candidates, and fewer in proportion
@@ -156,7 +158,8 @@ class Tunables:
     batch_bytes: int = 1 << 22  # bytes of output to a batch
     tuple_words: int = 1 << 13  # words turned into tuples at once
     plain_twin_sets: int = 1 << 11  # sets; Python puts their twins back in less time than it takes to link a kernel
-    sorted_words: int = 1 << 24  # words of reducts that a listing by size sorts in memory, to spare a search for each size
+    # words of reducts that a listing by size sorts in memory, to spare a search for each size
+    sorted_words: int = 1 << 24
     sorting_work: int = 1_000_000_000  # work that it may spend on gathering them, all of it lost if they are too many
     preview_seconds: float = 2.0  # seconds that a notebook's look at a run may take
     spelling_kernel_sets: int = 1 << 11  # sets; fewer are spelled in less time than it takes to link a kernel
@@ -215,7 +218,8 @@ class Tunables:
     sample_listing_work: int = 600_000_000  # work within which a sample is drawn from a whole listing
     diverse_turns: int = 12  # turns of the search for a shorter reduct, after which a diverse one is taken as it is
     importance_work: int = 8_000_000_000  # work of all orders, unless the head of the ranking settles sooner
-    least_orders: int = 4096  # orders; attributes that matter only together seldom meet, and until then their errors look small
+    # orders; attributes that matter only together seldom meet, and until then their errors look small
+    least_orders: int = 4096
     counting_smallest_seconds: float = 3.0  # seconds for finding and counting the smallest reducts
 
     # Approximate reducts
@@ -259,7 +263,8 @@ class Tunables:
     max_tie_sets: int = 20_000  # sets that following every tie may reach
     max_condition_bytes: int = 1 << 30  # bytes of the rows that meet each condition, when rules are grown
     max_rule_bytes: int = 1 << 29  # bytes of the rules that a cover chooses from, or that vote
-    max_possible_decisions: int = 1 << 30  # inconsistent rows times decisions, under `generalized` and for approximations
+    # inconsistent rows times decisions, under `generalized` and for approximations
+    max_possible_decisions: int = 1 << 30
     max_spelled_names: int = 50_000_000  # names in the clauses or the matrix that `info` lists
     max_verified_decisions: int = 1 << 24  # possible decisions of all rows, where rows form no groups
     max_sample: int = 1_000_000  # reducts in a sample

@@ -55,7 +55,8 @@ def run(arguments: list[str]) -> int:
     app.callback()(_satreduct)
     for name in called or COMMANDS:
         module, function = COMMANDS[name].split(".")
-        app.command(name, cls=HeadedCommand)(with_groups(getattr(import_module(f"satreduct.cli.commands.{module}"), function)))
+        work = getattr(import_module(f"satreduct.cli.commands.{module}"), function)
+        app.command(name, cls=HeadedCommand)(with_groups(work))
     logging.getLogger("satreduct").addHandler(Notices())
     command = typer.main.get_command(app)
     if not arguments and os.environ.get("_SATREDUCT_COMPLETE"):

@@ -98,7 +98,7 @@ def occurrences(tallies: Sequence[Tally], largest: int, clock: Clock) -> dict[in
             if total
         }
     later = list(_running_products(tallies[:0:-1], largest, clock))
-    counts = {}
+    counts: dict[int, int] = {}
     for tally, earlier in zip(tallies, _running_products(tallies, largest, clock), strict=False):
         others = _convolved(earlier, later.pop(), 0, largest)
         counts |= {a: _convolved(sizes, others, 0, largest).total() for a, sizes in tally.containing.items()}

@@ -110,7 +110,8 @@ def _with_notes(method: Callable[..., Any]) -> Any:
         try:
             result = method(self, *arguments, **options)
         except InputError as error:
-            if (label := _unknown_name(error)) not in self._loaded.label_names:
+            label = _unknown_name(error)
+            if label is None or label not in self._loaded.label_names:
                 raise
             told = f"{names.quoted(label)} only labels the rows, so it is no attribute; to make it one, pass "
             raise InputError(told, Option("use", label), ".") from None
@@ -121,7 +122,7 @@ def _with_notes(method: Callable[..., Any]) -> Any:
     return noted
 
 
-def _unknown_name(error: BaseException | None) -> Any:
+def _unknown_name(error: BaseException | None) -> str | None:
     while error and not isinstance(error, UnknownNameError):
         error = error.__context__
-    return error and error.name
+    return error.name if isinstance(error, UnknownNameError) else None
