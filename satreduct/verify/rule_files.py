@@ -33,7 +33,7 @@ _FIGURES = re.compile(r"[\s;,]*(?:$|[\[(]|(?<=\s)[\d\s.,;%]+$)")
 _CSV_HEADER = re.compile(r'"?if"?([,;\t])"?then"?')
 
 
-class Test(NamedTuple):
+class StatedCondition(NamedTuple):
     column: str
     operator: str  # =, !=, <, <=, > or >=
     value: str | None  # None is a missing cell
@@ -43,8 +43,8 @@ class Claim(NamedTuple):
     """A rule as a file states it."""
 
     line: int
-    conditions: tuple[Test, ...]
-    conclusion: tuple[Test, ...]
+    conditions: tuple[StatedCondition, ...]
+    conclusion: tuple[StatedCondition, ...]
     support: int | None = None
     confidence: float | None = None
 
@@ -124,12 +124,18 @@ class Reader:
             return self._claim(number, conditions, (self._test(then[0], then[1], _text(then[2])),), rule)
         values = map(str, map(_text, then if isinstance(then, list) else [then]))
         conclusion = [
-            (Test(name, "=", value),) if self.code(name, value) else self._conclusion(value)
+            (StatedCondition(name, "=", value),) if self.code(name, value) else self._conclusion(value)
             for name, value in zip(names, values, strict=True)
         ]
         return self._claim(number, conditions, sum(conclusion, ()), rule)
 
-    def _claim(self, number: int, conditions: tuple[Test, ...], conclusion: tuple[Test, ...], figures: Any) -> Claim:
+    def _claim(
+        self,
+        number: int,
+        conditions: tuple[StatedCondition, ...],
+        conclusion: tuple[StatedCondition, ...],
+        figures: Any,
+    ) -> Claim:
         for test in conditions:
             if test.column in self.table.decision_names:
                 raise InputError(f"It has a condition on the decision, {quoted(test.column)}.")
@@ -138,7 +144,7 @@ class Reader:
         confidence = None if confidence in (None, "") else float(str(confidence).replace(",", "."))
         return Claim(number, conditions, conclusion, support, confidence)
 
-    def _parse_class(self, text: str) -> tuple[Test, ...]:
+    def _parse_class(self, text: str) -> tuple[StatedCondition, ...]:
         """The longest start of the text that is a conclusion, with nothing but figures after it."""
         decision = quoted(self.table.decision_names[0])
         for end in range(min(len(text), 1000), 0, -1):
@@ -154,44 +160,49 @@ class Reader:
                         return tests
         raise InputError(f"{quoted(text[:80])} names no single class of {decision}.")
 
-    def _concludes(self, test: Test) -> bool:
+    def _concludes(self, test: StatedCondition) -> bool:
         if test.column not in self.table.decision_names or test.value is None:
             return False
         is_bound = test.operator != "=" and re.fullmatch(_NUMBER, test.value)
         return bool(is_bound or self.code(test.column, test.value))
 
-    def _parse_tests(self, text: str) -> tuple[Test, ...]:
+    def _parse_tests(self, text: str) -> tuple[StatedCondition, ...]:
         """One condition, which is two tests if it is an interval."""
         text = text.strip()
         for bare in text, text[1:-1].strip() if text[:1] + text[-1:] == "()" else "":
             if between := self._between.fullmatch(bare):
                 name = self._spellings[between[3]]
-                return Test(name, between[2].replace("<", ">"), between[1]), Test(name, between[4], between[5])
+                return StatedCondition(name, between[2].replace("<", ">"), between[1]), StatedCondition(
+                    name, between[4], between[5]
+                )
             if comparison := self._comparison.fullmatch(bare):
                 name, symbol, word, value, bracketed = comparison.groups()
                 return self._compared(self._spellings[name], _OPERATORS[symbol or word or "="], value or bracketed)
         raise unknown(re.split(rf"{_OPERATOR}|\(", text.lstrip("( "))[0][:80], self.table.names)
 
-    def _compared(self, name: str, operator: str, value: str) -> tuple[Test, ...]:
+    def _compared(self, name: str, operator: str, value: str) -> tuple[StatedCondition, ...]:
         if value == "?":
-            return (Test(name, operator, None),)
+            return (StatedCondition(name, operator, None),)
         if value.startswith('"'):
             with suppress(ValueError):
-                return (Test(name, operator, json.loads(value)),)
+                return (StatedCondition(name, operator, json.loads(value)),)
         if self.code(name, value):
-            return (Test(name, operator, value),)
+            return (StatedCondition(name, operator, value),)
         if operator == "=" and self.domains[name].numeric and (interval := _INTERVAL.fullmatch(value)):
             opening, low, high, closing = interval.groups()
-            ends = Test(name, ">" if opening == "(" else ">=", low), Test(name, "<" if closing == ")" else "<=", high)
+            ends = (
+                StatedCondition(name, ">" if opening == "(" else ">=", low),
+                StatedCondition(name, "<" if closing == ")" else "<=", high),
+            )
             return tuple(end for end in ends if re.fullmatch(_NUMBER, str(end.value)))
         if stranger := re.search(rf"{_JOIN}\(?\s*(.+?)(?:{_OPERATOR}|\()", value):
             raise unknown(stranger[1][:80], self.table.names)
-        return (Test(name, operator, value),)
+        return (StatedCondition(name, operator, value),)
 
-    def _test(self, name: str, operator: str, value: str | None) -> Test:
+    def _test(self, name: str, operator: str, value: str | None) -> StatedCondition:
         if name not in self.domains:
             raise unknown(name, self.table.names)
-        return Test(name, _OPERATORS[operator], value)
+        return StatedCondition(name, _OPERATORS[operator], value)
 
 
 def _text(value: Any) -> str | None:

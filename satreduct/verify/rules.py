@@ -22,7 +22,7 @@ from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, LimitError, Option
 from satreduct.table.meaning import Dominance, Meaning
 from satreduct.table.model import MISSING, Table
-from satreduct.verify.rule_files import Claim, Reader, Test
+from satreduct.verify.rule_files import Claim, Reader, StatedCondition
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -170,13 +170,13 @@ class _Judge:
         unmet = [test for test in claim.conditions if not self.passing(test)]
         return f"no row has {_worded(unmet[:1])}" if unmet else "no row meets all the conditions"
 
-    def _passing(self, test: Test) -> int:
+    def _passing(self, test: StatedCondition) -> int:
         passes = self._passing_codes(test)
         if self.wild and test.column not in self.table.decision_names:
             passes[MISSING] = True
         return int.from_bytes(np.packbits(passes[self.columns[test.column]], bitorder="little").tobytes(), "little")
 
-    def _passing_codes(self, test: Test) -> Flags:
+    def _passing_codes(self, test: StatedCondition) -> Flags:
         column, operator, value = test
         codes = np.arange(self.reader.domains[column].count + 1)
         if operator in ("=", "!="):
@@ -207,7 +207,7 @@ class _Judge:
         )
 
 
-def _worded(tests: Iterable[Test]) -> str:
+def _worded(tests: Iterable[StatedCondition]) -> str:
     return " AND ".join(f"{shown(column)} {operator} {_value(value)}" for column, operator, value in tests)
 
 
