@@ -11,7 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from satreduct.compare import isolation
-from satreduct.compare.isolation import OUT_OF_MEMORY, TIME_OUT, Caps, Figures, Outcome, Work, expect, uncapped
+from satreduct.compare.isolation import OUT_OF_MEMORY, TIME_OUT, Caps, Ended, Figures, Work, expect, uncapped
 
 __all__ = ["DISPUTED", "OUT_OF_MEMORY", "TIME_OUT", "Figures", "expect", "forked", "peak_megabytes", "uncapped"]
 
@@ -22,7 +22,7 @@ def peak_megabytes() -> int:
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) >> 10
 
 
-def forked(work: Work, caps: Caps, seed: int = 0, one_core: bool = False) -> Outcome:
+def forked(work: Work, caps: Caps, seed: int = 0, one_core: bool = False) -> Ended:
     def fork(target, arguments):
         return get_context("fork").Process(target=target, args=arguments)
 

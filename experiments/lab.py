@@ -20,7 +20,7 @@ from experiments.record import Run, machine, versions
 from experiments.tables import Table
 from satreduct import InputError
 from satreduct.base.names import shown, unknown
-from satreduct.compare.isolation import WRONG, Caps, Figures, Outcome
+from satreduct.compare.isolation import WRONG, Caps, Ended, Figures
 from satreduct.compare.journal import Journal, fingerprint
 from satreduct.compare.plugins import Selector
 
@@ -122,7 +122,7 @@ class Lab:
         seed, caps = self.seed + repeat, caps or self.caps
         key = fingerprint(self.study.name, table, method, work, seed, caps, self.study.one_core, versions(), machine())
 
-        def run() -> Outcome:
+        def run() -> Ended:
             with tempfile.TemporaryDirectory() as scratch:
                 return forked(partial(_within, scratch, work), caps, seed, self.study.one_core)
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from satreduct.compare import journal
-from satreduct.compare.journal import Trial as Run
+from satreduct.compare.journal import Attempt as Run
 from satreduct.compare.journal import source_fingerprint
 
 __all__ = ["Run", "machine", "processor_flags", "versions"]

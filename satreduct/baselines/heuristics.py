@@ -16,7 +16,7 @@ from satreduct.base.tunables import tuned
 from satreduct.baselines.boolean_matrix import algorithm_1, algorithm_2, algorithm_3
 from satreduct.baselines.forward import greedy, neighbourhood, quickreduct
 from satreduct.baselines.scan_vector import scan_vector
-from satreduct.baselines.steps import Answer, Choice, Core, Deletion, Halt, Step, Strategy
+from satreduct.baselines.steps import Answer, Choice, CoreStep, Deletion, Halt, Step, Strategy
 from satreduct.errors import LimitError
 from satreduct.verify.verdicts import Verifier
 
@@ -66,7 +66,7 @@ class _Runs:
     def answer(self, order: Sequence[int]) -> Answer:
         self._clock.check()
         names, chosen = self._verifier.data.names, self._start
-        steps: list[Step] = [] if self._strategy.core is None else [Core(self._verifier.names_of(chosen))]
+        steps: list[Step] = [] if self._strategy.core is None else [CoreStep(self._verifier.names_of(chosen))]
         for attribute in order:
             steps.append(self._figures(chosen)(chosen=names[attribute]))
             chosen |= 1 << attribute

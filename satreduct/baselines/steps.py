@@ -36,7 +36,7 @@ def highest(scores: Mapping[int, Score]) -> list[int]:
 
 
 @dataclass(frozen=True)
-class Core:
+class CoreStep:
     """The start of a method that takes the core first."""
 
     attributes: tuple[str, ...]
@@ -110,7 +110,7 @@ class Halt:
         return {"step": "halt"}
 
 
-Step = Core | Choice | Deletion | Halt
+Step = CoreStep | Choice | Deletion | Halt
 
 
 @dataclass(frozen=True)

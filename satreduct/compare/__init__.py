@@ -10,7 +10,7 @@ from satreduct.errors import needing_extra
 
 if TYPE_CHECKING:
     from satreduct.compare.entries import Tables
-    from satreduct.compare.journal import Trial
+    from satreduct.compare.journal import Attempt
     from satreduct.compare.methods import Plugin
     from satreduct.compare.standings import Standings
 
@@ -30,7 +30,7 @@ def compare(
     time_limit: float = 60,
     memory: int = 4000,
     output: str | os.PathLike[str] | None = None,
-    on_run: "Callable[[Trial], None] | None" = None,
+    on_run: "Callable[[Attempt], None] | None" = None,
 ) -> "Standings":
     """Run heuristics on tables, each run in a process of its own, and set them beside the optimum and each other.
 

@@ -11,7 +11,7 @@ from satreduct.compare import trials
 from satreduct.compare.accuracy import CLASSIFIERS, NEAREST, Testing, has_classes, posed
 from satreduct.compare.entries import identity
 from satreduct.compare.isolation import REFUSED, Caps, Figures, Work, in_fresh_python, uncapped
-from satreduct.compare.journal import Journal, Trial, fingerprint, versions
+from satreduct.compare.journal import Attempt, Journal, fingerprint, versions
 from satreduct.compare.methods import EVERYTHING, MINIMUM, Method
 from satreduct.errors import InputError, Option, needing_extra
 from satreduct.problem import Problem
@@ -64,12 +64,14 @@ def machine() -> str:
 class Contest:
     protocol: Protocol
     journal: Journal
-    on_run: Callable[[Trial], None] | None
+    on_run: Callable[[Attempt], None] | None
 
-    def hold(self, problems: Mapping[str, Problem], methods: Mapping[str, Method]) -> tuple[list[Trial], list[Trial]]:
+    def hold(
+        self, problems: Mapping[str, Problem], methods: Mapping[str, Method]
+    ) -> tuple[list[Attempt], list[Attempt]]:
         """All runs that count, and the refusals for which an optional method was left out."""
-        made: list[Trial] = []
-        refusals: dict[str, Trial] = {}
+        made: list[Attempt] = []
+        refusals: dict[str, Attempt] = {}
         for table, problem in problems.items():
             made += self._on_table(table, problem, {name: methods[name] for name in methods if name not in refusals})
             for trial in made:
@@ -77,17 +79,17 @@ class Contest:
                     refusals.setdefault(trial.method, trial)
         return [trial for trial in made if trial.method not in refusals], list(refusals.values())
 
-    def _on_table(self, table: str, problem: Problem, methods: dict[str, Method]) -> list[Trial]:
+    def _on_table(self, table: str, problem: Problem, methods: dict[str, Method]) -> list[Attempt]:
         """The methods take turns, so that a busy moment does not fall on one alone. A stopped one is not repeated."""
         protocol, content = self.protocol, identity(problem)
         testing = Testing(protocol.folds, protocol.classifier) if protocol.folds and has_classes(problem) else None
         source = problem._loaded, problem._subject.meaning
 
-        def once(name: str, work: Work, seed: int, *details: object) -> Trial:
+        def once(name: str, work: Work, seed: int, *details: object) -> Attempt:
             caps = Caps(float(protocol.time_limit), protocol.memory)
             key = fingerprint(content, name, seed, details, caps, versions(*PACKAGES), machine(), platform.node())
             outcome, fresh = self.journal.outcome(key, partial(in_fresh_python, work, caps, seed))
-            trial = Trial(table, name, seed, *outcome)
+            trial = Attempt(table, name, seed, *outcome)
             if fresh and self.on_run:
                 self.on_run(trial)
             return trial

@@ -44,7 +44,7 @@ class Caps(NamedTuple):
     megabytes: int
 
 
-class Outcome(NamedTuple):
+class Ended(NamedTuple):
     status: str
     note: str
     figures: Figures
@@ -86,7 +86,7 @@ def seed_all(seed: int) -> None:
     np.random.seed(seed)
 
 
-def in_fresh_python(work: Work, caps: Caps, seed: int) -> Outcome:
+def in_fresh_python(work: Work, caps: Caps, seed: int) -> Ended:
     """On any system. The run inherits nothing, and the seed also fixes the order of its sets of strings."""
     from loky.backend.process import LokyProcess
 
@@ -104,7 +104,7 @@ def _unpacked(pickled: bytes) -> Figures:
     return uncapped(lambda: cloudpickle.loads(pickled))()
 
 
-def isolated(work: Work, caps: Caps, seed: int, starter: Starter) -> Outcome:
+def isolated(work: Work, caps: Caps, seed: int, starter: Starter) -> Ended:
     """A run that has to compile a kernel is thrown away and started again, so no figure includes compiling."""
     for _ in range(MOST_COMPILATIONS):
         ours, theirs = Pipe(duplex=False)
@@ -119,7 +119,7 @@ def isolated(work: Work, caps: Caps, seed: int, starter: Starter) -> Outcome:
             ours.close()
         if outcome:
             return outcome
-    return Outcome(FAILED, "The kernels compile on every run; set SATREDUCT_CACHE to a folder that can be written.", {})
+    return Ended(FAILED, "The kernels compile on every run; set SATREDUCT_CACHE to a folder that can be written.", {})
 
 
 def _serve(watcher: Any, parent: int, work: Work, seed: int) -> NoReturn:
@@ -139,19 +139,19 @@ def _serve(watcher: Any, parent: int, work: Work, seed: int) -> NoReturn:
         os._exit(0)
 
 
-def _attempt(work: Work) -> Outcome:
+def _attempt(work: Work) -> Ended:
     try:
-        return Outcome(OK, "", work())
+        return Ended(OK, "", work())
     except OutOfTime as stopped:
-        return Outcome(TIME_OUT, "", stopped.args[0])
+        return Ended(TIME_OUT, "", stopped.args[0])
     except MemoryError:
-        return Outcome(OUT_OF_MEMORY, "", {})
+        return Ended(OUT_OF_MEMORY, "", {})
     except WrongAnswer as error:
-        return Outcome(WRONG, str(error), {})
+        return Ended(WRONG, str(error), {})
     except SatreductError as error:
-        return Outcome(REFUSED, str(error), {})
+        return Ended(REFUSED, str(error), {})
     except (Exception, SystemExit) as error:
-        return Outcome(FAILED, described(error), {})
+        return Ended(FAILED, described(error), {})
 
 
 def described(error: BaseException) -> str:
@@ -163,7 +163,7 @@ def described(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{where}"
 
 
-def _watch(child: Any, messages: Any, caps: Caps) -> Outcome | None:
+def _watch(child: Any, messages: Any, caps: Caps) -> Ended | None:
     """None if the run compiled a kernel."""
     so_far: Figures = {}
     deadline, next_look, compiled = perf_counter() + SET_UP_SECONDS, perf_counter() + POLL_SECONDS, False
@@ -175,23 +175,23 @@ def _watch(child: Any, messages: Any, caps: Caps) -> Outcome | None:
             message, alive = None, False
         if (late := perf_counter() - next_look) > STALL_SECONDS:
             deadline, next_look = deadline + late, next_look + late
-        if isinstance(message, Outcome):
+        if isinstance(message, Ended):
             return None if compiled else message._replace(figures=so_far | message.figures)
         if isinstance(message, dict):
             so_far |= message
         elif message is not None:
             deadline = perf_counter() + caps.seconds + GRACE_SECONDS + message
         elif not alive:
-            return Outcome(FAILED, "The process died.", so_far)
+            return Ended(FAILED, "The process died.", so_far)
         if perf_counter() < next_look:
             continue
         family, next_look = _family(child.pid), perf_counter() + POLL_SECONDS
         if any(map(_is_compiler, family[1:])):
             deadline, compiled = perf_counter() + 1, True  # a second to store the kernel
         elif message is None and perf_counter() > deadline:
-            return None if compiled else Outcome(TIME_OUT, "", so_far)
+            return None if compiled else Ended(TIME_OUT, "", so_far)
         elif not compiled and sum(map(_resident_bytes, family)) >> 20 > caps.megabytes:
-            return Outcome(OUT_OF_MEMORY, "", so_far)
+            return Ended(OUT_OF_MEMORY, "", so_far)
 
 
 def _end(child: Any) -> None:

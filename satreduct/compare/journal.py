@@ -14,11 +14,11 @@ from typing import Any
 
 import satreduct
 from satreduct.base.files import write_together
-from satreduct.compare.isolation import FAILED, OK, Figures, Outcome
+from satreduct.compare.isolation import FAILED, OK, Ended, Figures
 
 
 @dataclass
-class Trial:
+class Attempt:
     """One run of a method on a table."""
 
     table: str
@@ -51,12 +51,12 @@ class Journal:
 
     folder: Path | None
 
-    def outcome(self, key: str, run: Callable[[], Outcome]) -> tuple[Outcome, bool]:
+    def outcome(self, key: str, run: Callable[[], Ended]) -> tuple[Ended, bool]:
         """The outcome, and whether it took a run just now."""
         if self.folder is None:
             return run(), True
         with suppress(OSError, ValueError, TypeError):  # absent or damaged
-            return Outcome(*json.loads((self.folder / f"{key}.json").read_bytes())), False
+            return Ended(*json.loads((self.folder / f"{key}.json").read_bytes())), False
         outcome = run()
         if outcome.status != FAILED:  # the cause may lie outside all that the key covers
             write_together(self.folder, {f"{key}.json": [json.dumps(outcome, default=str).encode()]})

@@ -27,7 +27,7 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ranking:
+class MeanRanks:
     """Rank 1 is best. Friedman's test takes three methods and two tables."""
 
     tables: list[str]
@@ -40,7 +40,7 @@ class Ranking:
         return vars(self) | {"pairs": [pair._asdict() for pair in self.pairs]}
 
 
-def rankings(board: Board, widths: dict[str, int]) -> dict[str, Ranking]:
+def rankings(board: Board, widths: dict[str, int]) -> dict[str, MeanRanks]:
     """By each figure that two methods have on a common table. `widths` are the tables' numbers of attributes."""
 
     def loss(figure: str, table: str, score: Score) -> float:
@@ -57,7 +57,7 @@ def rankings(board: Board, widths: dict[str, int]) -> dict[str, Ranking]:
     return found
 
 
-def ranked(losses: Any, methods: list[str], tables: list[str]) -> Ranking:
+def ranked(losses: Any, methods: list[str], tables: list[str]) -> MeanRanks:
     """A row a table and a column a method, in which less is better."""
     from scipy import stats
 
@@ -67,7 +67,9 @@ def ranked(losses: Any, methods: list[str], tables: list[str]) -> Ranking:
     if len(methods) > 2 and len(tables) > 1:
         all_tied = (losses == losses[:, :1]).all()  # where the statistic is 0 / 0
         statistic, p_value = (0.0, 1.0) if all_tied else map(float, stats.friedmanchisquare(*losses.T))
-    return Ranking(tables, dict(zip(methods, ranks.tolist(), strict=True)), statistic, p_value, _pairs(losses, methods))
+    return MeanRanks(
+        tables, dict(zip(methods, ranks.tolist(), strict=True)), statistic, p_value, _pairs(losses, methods)
+    )
 
 
 def _pairs(losses: Any, methods: list[str]) -> list[Pair]:

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from satreduct.compare.isolation import WRONG
-from satreduct.compare.journal import Trial
+from satreduct.compare.journal import Attempt
 from satreduct.compare.methods import EVERYTHING, MINIMUM
 
 VERDICTS = ("reduct", "redundant", "insufficient")
@@ -23,7 +23,7 @@ class Spread(NamedTuple):
 class Score:
     """All repeats of one method on one table."""
 
-    trials: Sequence[Trial]
+    trials: Sequence[Attempt]
 
     def spread(self, figure: str) -> Spread | None:
         """None unless every repeat gave the figure, since those that finished are no fair sample."""
@@ -72,10 +72,10 @@ class Optimum(NamedTuple):
 
 
 class Board:
-    def __init__(self, trials: Iterable[Trial], methods: Iterable[str]) -> None:
+    def __init__(self, trials: Iterable[Attempt], methods: Iterable[str]) -> None:
         self.trials, self.methods = list(trials), list(methods)
         self.tables = list(dict.fromkeys(trial.table for trial in self.trials))
-        self._by_cell: dict[tuple[str, str], list[Trial]] = {}
+        self._by_cell: dict[tuple[str, str], list[Attempt]] = {}
         for trial in self.trials:
             self._by_cell.setdefault((trial.table, trial.method), []).append(trial)
         for table in self.tables:

@@ -8,7 +8,7 @@ from satreduct.base.names import listed
 from satreduct.compare.accuracy import CLASSIFIERS
 from satreduct.compare.markup import Sheet, plain
 from satreduct.compare.methods import EVERYTHING, MINIMUM
-from satreduct.compare.ranking import Ranking
+from satreduct.compare.ranking import MeanRanks
 from satreduct.compare.scores import VERDICTS, Board, Score, Spread
 
 WORDS = {"size": "size", "accuracy": "accuracy", "seconds": "time"}
@@ -145,8 +145,8 @@ def _p(value: float) -> str:
     return f"{value:.3f}" if value >= 0.001 else f"{value:.1e}"
 
 
-def ranks(board: Board, rankings: Mapping[str, Ranking]) -> Sheet:
-    def column(ranking: Ranking) -> list[object]:
+def ranks(board: Board, rankings: Mapping[str, MeanRanks]) -> Sheet:
+    def column(ranking: MeanRanks) -> list[object]:
         cells: list[object] = [
             f"{ranking.mean_ranks[name]:.2f}" if name in ranking.mean_ranks else "" for name in board.methods
         ]
@@ -165,7 +165,7 @@ def ranks(board: Board, rankings: Mapping[str, Ranking]) -> Sheet:
     return Sheet("Mean ranks", ["Method", *(f"By {WORDS[figure]}" for figure in rankings)], rows, caption)
 
 
-def pairs(rankings: Mapping[str, Ranking]) -> Sheet:
+def pairs(rankings: Mapping[str, MeanRanks]) -> Sheet:
     by_figure = [{pair[:2]: pair for pair in ranking.pairs} for ranking in rankings.values()]
 
     def cells(key: tuple[str, str]) -> Iterator[str]:

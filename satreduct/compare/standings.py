@@ -13,9 +13,9 @@ from satreduct.base.names import shown
 from satreduct.compare import markup, sheets
 from satreduct.compare.contest import Protocol
 from satreduct.compare.isolation import FAILED, REFUSED, WRONG
-from satreduct.compare.journal import Trial
+from satreduct.compare.journal import Attempt
 from satreduct.compare.markup import Sheet
-from satreduct.compare.ranking import Ranking, rankings
+from satreduct.compare.ranking import MeanRanks, rankings
 from satreduct.compare.scores import Board
 from satreduct.errors import Message
 
@@ -44,13 +44,13 @@ class Standings(Tabular):
 
     board: Board
     about: Mapping[str, About]
-    left_out: Sequence[Trial]  # built-in methods that do not apply to some table
+    left_out: Sequence[Attempt]  # built-in methods that do not apply to some table
     protocol: Protocol
     machine: str
     versions: Mapping[str, str]
 
     @cached_property
-    def rankings(self) -> dict[str, Ranking]:
+    def rankings(self) -> dict[str, MeanRanks]:
         """By "size", "accuracy" and "seconds"."""
         return rankings(self.board, {table: about.width for table, about in self.about.items()})
 

@@ -22,7 +22,7 @@ from satreduct.base.sets import Integers
 from satreduct.base.tunables import tuned
 from satreduct.discern.rows import Rows
 from satreduct.kernels.arguments import Int64s
-from satreduct.kernels.nearness import FAN, FOUND, MOST_LEVELS, TESTED, Float32s, Queries, Tree
+from satreduct.kernels.nearness import FAN, FOUND, MOST_LEVELS, TESTED, BoxTree, Float32s, Queries
 from satreduct.table.model import MISSING
 
 FAR = 1e15  # past every coordinate, and its square still fits
@@ -142,7 +142,7 @@ def _axes(rows: Rows, attribute: int) -> Iterator[tuple[Float32s, Float32s]]:
             yield points, bounds
 
 
-def _nested(points: Float32s, order: Integers, clock: Clock) -> Tree:
+def _nested(points: Float32s, order: Integers, clock: Clock) -> BoxTree:
     sizes = [-(-len(order) // FAN)]
     while sizes[0] > 1:
         sizes.insert(0, -(-sizes[0] // FAN))
@@ -154,4 +154,4 @@ def _nested(points: Float32s, order: Integers, clock: Clock) -> Tree:
         for start, size in zip(starts[-2::-1], sizes[::-1], strict=True):
             nodes = np.append(children, np.full(size * FAN - len(children), FAR, np.float32)).reshape(size, FAN)
             corners[start : start + size, axis], children = nodes, nodes.min(axis=1)
-    return Tree(corners, starts[:-1].astype(np.int64))
+    return BoxTree(corners, starts[:-1].astype(np.int64))

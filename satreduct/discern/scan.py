@@ -16,7 +16,7 @@ from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.discern.absorb import Index, minimal_sets, surely_minimal
 from satreduct.discern.rows import Rows
-from satreduct.discern.sweep import Layout, laid_out, meetings, screen_of
+from satreduct.discern.sweep import SweptRows, laid_out, meetings, screen_of
 from satreduct.kernels.absorbing import BLOCK, GRADES
 from satreduct.kernels.arguments import LANES
 
@@ -78,7 +78,7 @@ class _Sieve:
         self._held = [known, sample]
         self._start_again()
 
-    def take(self, layout: Layout, step: int) -> int:
+    def take(self, layout: SweptRows, step: int) -> int:
         """Sift the pairs of some steps, from this one on. Returns the next."""
         held = sum(map(len, self._held))
         if held > self._room:
@@ -104,7 +104,7 @@ class _Sieve:
         family, self._held = np.concatenate(self._held), []
         return minimal_sets(family, self._clock, self._jobs)
 
-    def _survivors(self, layout: Layout, span: tuple[int, int]) -> Family:
+    def _survivors(self, layout: SweptRows, span: tuple[int, int]) -> Family:
         out, index = np.empty((BLOCK * (span[1] - span[0]) + 1, self._words), np.uint64), self._index
         graded = len(layout.grades.rights)
         below = np.empty((graded + 1, LANES * max(GRADES + 2, graded)), np.uint64)

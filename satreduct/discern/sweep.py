@@ -28,7 +28,7 @@ class Meeting(NamedTuple):
         return int((len(self.right) - self.partners).sum())
 
 
-class Layout(NamedTuple):
+class SweptRows(NamedTuple):
     ours: BitPlanes
     theirs: BitPlanes
     grades: Grades
@@ -47,10 +47,10 @@ def meetings(rows: Rows) -> Iterator[Meeting]:
             yield Meeting(left, right, np.searchsorted(rows.labels[right], rows.labels[left], side="right"))
 
 
-def laid_out(rows: Rows, meeting: Meeting, clock: Clock) -> Layout:
+def laid_out(rows: Rows, meeting: Meeting, clock: Clock) -> SweptRows:
     relation, (left, right, _) = rows.relation, meeting
     ours, theirs = _planes(relation, left, clock, windows=True), _planes(relation, right, clock, windows=False)
-    return Layout(ours, theirs, _grades(relation, left, right, clock), _pairing(rows, meeting))
+    return SweptRows(ours, theirs, _grades(relation, left, right, clock), _pairing(rows, meeting))
 
 
 def screen_of(clauses: Family, sample: Family, attributes: int) -> Screen:

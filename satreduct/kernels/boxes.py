@@ -14,11 +14,11 @@ from numba.extending import intrinsic
 
 from satreduct.kernels.arguments import Int64s
 from satreduct.kernels.lanes import Word, compiled, lowest, row
-from satreduct.kernels.nearness import FAN, FOUND, TESTED, Queries, Tree
+from satreduct.kernels.nearness import FAN, FOUND, TESTED, BoxTree, Queries
 
 
 @compiled
-def near(tree: Tree, queries: Queries, waiting: Int64s, pairs: Int64s, totals: Int64s, room: int, tests: int) -> int:
+def near(tree: BoxTree, queries: Queries, waiting: Int64s, pairs: Int64s, totals: Int64s, room: int, tests: int) -> int:
     """Write (query, point) pairs. Returns how many queries are done.
 
     It stops after the query that takes it past `room` pairs or `tests` nodes.

@@ -42,7 +42,7 @@ class PackedRows(NamedTuple):
 WORD, SHIFT, MASK = range(3)
 
 
-class Goal(NamedTuple):
+class Threshold(NamedTuple):
     allowed: int  # the most disorder that a sufficient set leaves
     max_size: int
     minimal: int  # 0 where any sufficient set will do
@@ -71,11 +71,11 @@ ROW, WEIGHT, GROUP, RUN = range(4)  # the last two are where an entry's group st
 ENTRY_FIELDS = 4
 KEYS, PARTS, LEADERS, PLACES = range(4)
 BUFFERS = 4
-CLAUSES, REDUCTS, TOP, EPOCH, WORK, PENDING, LISTED = range(7)  # the first two are also the kinds of `Tree.latest`
+CLAUSES, REDUCTS, TOP, EPOCH, WORK, PENDING, LISTED = range(7)  # the first two are also the kinds of `Path.latest`
 COUNTERS = 7
 
 
-class Tree(NamedTuple):
+class Path(NamedTuple):
     """The memory of the search itself."""
 
     pending: Family  # a stack of cubes, each as two sets

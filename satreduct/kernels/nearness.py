@@ -15,7 +15,7 @@ FAN = 32  # children to a node, all tested at once
 MOST_LEVELS = 8
 
 
-class Tree(NamedTuple):
+class BoxTree(NamedTuple):
     """Points in nested boxes. Child `j` of a level's node `i` is number `FAN * i + j` of the next, or of the points."""
 
     corners: Float32s  # [node, axis, child]: the least coordinate of the child's points

@@ -31,10 +31,10 @@ from satreduct.kernels.disorder import (
     TRIED,
     WORD,
     WORK,
-    Goal,
     Levels,
     PackedRows,
-    Tree,
+    Path,
+    Threshold,
 )
 from satreduct.kernels.lanes import NONE, ONE, Pointer, bit, compiled, lowest, popcount, row
 from satreduct.kernels.levels import (
@@ -56,7 +56,7 @@ MERGED_GROUP = 4  # entries a group, on average, from which merging repays its p
 
 
 @compiled
-def explore(table: PackedRows, goal: Goal, cubes: Family, budget: int, levels: Levels, tree: Tree) -> int:
+def explore(table: PackedRows, goal: Threshold, cubes: Family, budget: int, levels: Levels, tree: Path) -> int:
     """Search the cubes in order until the budget or some memory is spent. Returns how many it began."""
     counters, words = row(levels.counters, 0), cubes.shape[2]
     counters[WORK] = counters[PENDING] = counters[LISTED] = begun = 0
@@ -77,7 +77,7 @@ def explore(table: PackedRows, goal: Goal, cubes: Family, budget: int, levels: L
 
 
 @compiled
-def _visit(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, given: bool) -> None:
+def _visit(table: PackedRows, goal: Threshold, levels: Levels, tree: Path, given: bool) -> None:
     """Only a cube that is `given` by the caller can have forced attributes that suffice."""
     forced, free, words = row(tree.sets, FORCED), row(tree.sets, FREE), tree.sets.shape[1]
     candidates, left = row(tree.candidates, 0), row(tree.left, 0)
@@ -127,7 +127,7 @@ def _visit(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, given: boo
 
 @compiled
 def _weigh_candidates(
-    table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: int, room: int, sieved: bool
+    table: PackedRows, goal: Threshold, levels: Levels, tree: Path, count: int, room: int, sieved: bool
 ) -> int:
     """Report and drop those that suffice, and return how many. Only sorting needs the disorder of one that fails."""
     candidates, left, level = row(tree.candidates, 0), row(tree.left, 0), row(levels.counters, TOP)[0]
@@ -155,7 +155,7 @@ def _weigh_candidates(
 
 
 @compiled
-def _list_candidates(goal: Goal, tree: Tree) -> tuple[int, int]:
+def _list_candidates(goal: Threshold, tree: Path) -> tuple[int, int]:
     """Those that the quotas can pay for, and how many may still be added; below 0 if no set can meet the filters."""
     forced, free, candidates = row(tree.sets, FORCED), row(tree.sets, FREE), row(tree.candidates, 0)
     count, room = 0, goal.max_size
@@ -187,7 +187,7 @@ def _list_candidates(goal: Goal, tree: Tree) -> tuple[int, int]:
 
 
 @called
-def _descend(table: PackedRows, levels: Levels, tree: Tree, merging: bool, lazy: bool) -> int:
+def _descend(table: PackedRows, levels: Levels, tree: Path, merging: bool, lazy: bool) -> int:
     """Make the top level the cube's partition, from the deepest level that it can be made from.
 
     If `lazy`, it leaves out the last split, which the sieve may make needless, and returns that attribute.
@@ -231,7 +231,9 @@ def _descend(table: PackedRows, levels: Levels, tree: Tree, merging: bool, lazy:
 
 
 @compiled
-def _branch(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: int, room: int, intact: bool) -> None:
+def _branch(
+    table: PackedRows, goal: Threshold, levels: Levels, tree: Path, count: int, room: int, intact: bool
+) -> None:
     """Push the children that may hold a sufficient set. A node that is `intact` still has all that it was given."""
     forced, free, tried = row(tree.sets, FORCED), row(tree.sets, FREE), row(tree.sets, TRIED)
     candidates, level = row(tree.candidates, 0), row(levels.counters, TOP)[0]
@@ -256,7 +258,7 @@ def _branch(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, count: in
 
 
 @compiled
-def _sort_candidates(levels: Levels, tree: Tree, count: int) -> int:
+def _sort_candidates(levels: Levels, tree: Path, count: int) -> int:
     """Bring the best to the front, by disorder and then by attribute, as far as children go. Returns how many."""
     candidates, left = row(tree.candidates, 0), row(tree.left, 0)
     for place in range(min(count, CHILDREN + 2)):
@@ -273,7 +275,9 @@ def _sort_candidates(levels: Levels, tree: Tree, count: int) -> int:
 
 
 @compiled
-def _within_gains(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, ordered: int, most: int, room: int) -> int:
+def _within_gains(
+    table: PackedRows, goal: Threshold, levels: Levels, tree: Path, ordered: int, most: int, room: int
+) -> int:
     """How many children could tell enough pairs apart, if no two of their best candidates told the same pair apart."""
     left, level = row(tree.left, 0), row(levels.counters, TOP)[0]
     now = weigh(table, levels, level, 0, row(levels.lengths, level)[0], (row(levels.buffers, KEYS), 0, 0), NO_LIMIT)
@@ -287,7 +291,7 @@ def _within_gains(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, ord
 
 
 @compiled
-def _pair_candidates(levels: Levels, tree: Tree, count: int, sieve_words: int, spare: int) -> None:
+def _pair_candidates(levels: Levels, tree: Path, count: int, sieve_words: int, spare: int) -> None:
     """With room for two, push each candidate with only those partners that pass the sieve."""
     candidates, left, words = row(tree.candidates, 0), row(tree.left, 0), tree.sets.shape[1]
     for first in range(min(count - 1, CHILDREN)):
@@ -307,7 +311,7 @@ def _pair_candidates(levels: Levels, tree: Tree, count: int, sieve_words: int, s
 
 
 @compiled
-def _push(levels: Levels, tree: Tree, attribute: int) -> Pointer:
+def _push(levels: Levels, tree: Path, attribute: int) -> Pointer:
     """The child that takes a free attribute, which is then free no more, or with none the cube of all later ones."""
     cube, words = row(tree.pending, row(levels.counters, PENDING)[0]), tree.sets.shape[1]
     row(levels.counters, PENDING)[0] += 1
@@ -321,7 +325,7 @@ def _push(levels: Levels, tree: Tree, attribute: int) -> Pointer:
 
 
 @compiled
-def _reverse(levels: Levels, tree: Tree, bottom: int) -> None:
+def _reverse(levels: Levels, tree: Path, bottom: int) -> None:
     """Bring the strongest child to the top of the stack."""
     top = row(levels.counters, PENDING)[0] - 1
     for index in range((top + 1 - bottom) // 2):
@@ -331,7 +335,7 @@ def _reverse(levels: Levels, tree: Tree, bottom: int) -> None:
 
 
 @called
-def _report(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, attribute: int) -> None:
+def _report(table: PackedRows, goal: Threshold, levels: Levels, tree: Path, attribute: int) -> None:
     """Count, and list if asked, the forced attributes with one more, if they meet the quotas and are minimal."""
     for quota in range(len(goal.capacities)):
         weight = 0 if attribute == NO_ATTRIBUTE else row(goal.weights, quota)[attribute]
@@ -360,7 +364,7 @@ def _report(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, attribute
 
 
 @compiled
-def _with(tree: Tree, place: int, attributes: Pointer, changed: int) -> Pointer:
+def _with(tree: Path, place: int, attributes: Pointer, changed: int) -> Pointer:
     """A copy of a set, with one attribute put in or taken out."""
     copy = row(tree.sets, place)
     for w in range(tree.sets.shape[1]):

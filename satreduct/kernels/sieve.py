@@ -21,7 +21,7 @@ from satreduct.kernels.disorder import (
     WORD,
     Levels,
     PackedRows,
-    Tree,
+    Path,
 )
 from satreduct.kernels.lanes import NONE, Word, compiled, equal, flagged, load, popcount, row
 from satreduct.kernels.levels import EVERY_BIT, NO_ATTRIBUTE, below, called, column, new_epoch, spend
@@ -30,8 +30,8 @@ MARGIN = 7  # pairs for each that may stay together, and again for a second attr
 
 
 @called
-def build(table: PackedRows, levels: Levels, tree: Tree, unsplit: int, count: int, spare: int, room: int) -> int:
-    """Fill `Tree.alike` for the candidates, and return its words a candidate: none if it could refute nothing.
+def build(table: PackedRows, levels: Levels, tree: Path, unsplit: int, count: int, spare: int, room: int) -> int:
+    """Fill `Path.alike` for the candidates, and return its words a candidate: none if it could refute nothing.
 
     The groups are those of the top level, split by one more attribute if `unsplit` is one.
     """
@@ -85,7 +85,7 @@ def _pair_off(table: PackedRows, levels: Levels, level: int, attribute: int, wan
 
 
 @compiled
-def together(tree: Tree, words: int, first: int, second: int) -> int:
+def together(tree: Path, words: int, first: int, second: int) -> int:
     """The pairs that neither of two candidates tells apart."""
     ours, theirs, count = row(tree.alike, first * words), row(tree.alike, second * words), 0
     for w in range(words):

@@ -8,7 +8,7 @@ a pass over the rows. All three have a fixed size, and none of them can change a
 import numpy as np
 
 from satreduct.kernels.arguments import LANES
-from satreduct.kernels.disorder import CLAUSES, OUTSIDE, REDUCTS, Goal, Levels, PackedRows, Tree
+from satreduct.kernels.disorder import CLAUSES, OUTSIDE, REDUCTS, Levels, PackedRows, Path, Threshold
 from satreduct.kernels.lanes import NONE, Pointer, Word, compiled, equal, flagged, load, row
 from satreduct.kernels.levels import MIXER, called, spend, stays_within
 
@@ -17,7 +17,7 @@ PLACES_AN_ENTRY = 4  # of a ring, read for each entry that a pass would take
 
 
 @called
-def suffices(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, level: int, attributes: Pointer) -> bool:
+def suffices(table: PackedRows, goal: Threshold, levels: Levels, tree: Path, level: int, attributes: Pointer) -> bool:
     """The level is split by some of the attributes, and has all of them in its scope."""
     known, outside, words = _place_of(tree, attributes), row(tree.sets, OUTSIDE), tree.sets.shape[1]
     different = NONE
@@ -39,7 +39,7 @@ def suffices(table: PackedRows, goal: Goal, levels: Levels, tree: Tree, level: i
 
 
 @compiled
-def remember(tree: Tree, attributes: Pointer, verdict: bool) -> None:
+def remember(tree: Path, attributes: Pointer, verdict: bool) -> None:
     known, words = _place_of(tree, attributes), tree.sets.shape[1]
     for w in range(words):
         known[w] = attributes[w]
@@ -47,7 +47,7 @@ def remember(tree: Tree, attributes: Pointer, verdict: bool) -> None:
 
 
 @compiled
-def _place_of(tree: Tree, attributes: Pointer) -> Pointer:
+def _place_of(tree: Path, attributes: Pointer) -> Pointer:
     """The one place where a set can be remembered. A later set takes it over."""
     mixed = NONE
     for w in range(tree.sets.shape[1]):
@@ -56,17 +56,17 @@ def _place_of(tree: Tree, attributes: Pointer) -> Pointer:
 
 
 @compiled
-def keep_failure(levels: Levels, tree: Tree, attributes: Pointer) -> None:
+def keep_failure(levels: Levels, tree: Path, attributes: Pointer) -> None:
     _keep(levels, tree, CLAUSES, attributes, ~NONE)
 
 
 @compiled
-def keep_success(levels: Levels, tree: Tree, attributes: Pointer) -> None:
+def keep_success(levels: Levels, tree: Path, attributes: Pointer) -> None:
     _keep(levels, tree, REDUCTS, attributes, NONE)
 
 
 @compiled
-def _keep(levels: Levels, tree: Tree, kind: int, attributes: Pointer, flipped: Word) -> None:
+def _keep(levels: Levels, tree: Path, kind: int, attributes: Pointer, flipped: Word) -> None:
     kept, ring, size = row(levels.counters, kind), row(tree.latest, kind), tree.latest.shape[2]
     for w in range(tree.sets.shape[1]):
         ring[w * size + (kept[0] & size - 1)] = attributes[w] ^ flipped
@@ -74,7 +74,7 @@ def _keep(levels: Levels, tree: Tree, kind: int, attributes: Pointer, flipped: W
 
 
 @compiled
-def _one_avoids(levels: Levels, tree: Tree, kind: int, attributes: Pointer, reach: int) -> bool:
+def _one_avoids(levels: Levels, tree: Path, kind: int, attributes: Pointer, reach: int) -> bool:
     """Whether one of about the latest `reach` sets of a kind holds none of the attributes."""
     kept, ring, size = row(levels.counters, kind)[0], row(tree.latest, kind), tree.latest.shape[2]
     words, read, found = tree.sets.shape[1], 0, False

@@ -26,7 +26,7 @@ class TestEngine(Engine, Protocol):
         """The same engine under other bounds."""
 
 
-class Method:
+class Apparatus:
     """A test, with the judge and the engine that serve it."""
 
     def __init__(self, test: Test, attributes: int, engines: Engines, max_size: int, clock: Clock) -> None:

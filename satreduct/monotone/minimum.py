@@ -16,12 +16,12 @@ from satreduct.base import sets
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import cubes_of
 from satreduct.hitting.minimum import Bounds, Sweep
-from satreduct.monotone.choice import Method
+from satreduct.monotone.choice import Apparatus
 
 Learning = Callable[[int], int | None]  # given some work, returns what it spent, or None if it can do no more
 
 
-def minimise(method: Method, bounds: Bounds, learning: Learning, jobs: int) -> None:
+def minimise(method: Apparatus, bounds: Bounds, learning: Learning, jobs: int) -> None:
     """Work until the bounds are settled."""
     judge = method.judge
     usable = judge.everything & ~bounds.filters.exclude
@@ -31,7 +31,7 @@ def minimise(method: Method, bounds: Bounds, learning: Learning, jobs: int) -> N
 
 
 class _Contest:
-    def __init__(self, method: Method, bounds: Bounds, usable: int, jobs: int) -> None:
+    def __init__(self, method: Apparatus, bounds: Bounds, usable: int, jobs: int) -> None:
         self.judge, self.bounds, self.usable = method.judge, bounds, usable
         self.work = self.improved_at = self.walk_owed = 0
         self.walker = self._offer(usable)

@@ -22,9 +22,9 @@ from satreduct.kernels.disorder import (
     TOP,
     WEIGHT,
     WORK,
-    Goal,
     Levels,
-    Tree,
+    Path,
+    Threshold,
 )
 from satreduct.monotone.judge import Judge
 from satreduct.monotone.quality import GroupQuality
@@ -50,7 +50,7 @@ class PartitionSearch:
 
     def _ask(self, filters: Filters) -> None:
         self._filters = filters
-        self._goal = Goal(
+        self._goal = Threshold(
             allowed=self._quality.allowed,
             max_size=filters.max_size,
             minimal=int(not filters.tight),
@@ -78,11 +78,11 @@ class PartitionSearch:
             sets.to_masks(step.reducts)[0] if len(step.reducts) else forced | 1 << int(self._local.tree.candidates[0])
         )
 
-    def _explore(self, goal: Goal, cubes: Cubes, budget: int, rows: int) -> Step:
+    def _explore(self, goal: Threshold, cubes: Cubes, budget: int, rows: int) -> Step:
         if not hasattr(self._local, "levels"):
             self._local.levels, self._local.tree = self._levels(), self._tree()
         levels: Levels = self._local.levels
-        tree: Tree = self._local.tree._replace(
+        tree: Path = self._local.tree._replace(
             slack=np.empty(len(goal.capacities), np.int64),
             by_size=np.zeros(self._attributes + 1, np.int64),
             listed=np.empty((rows and rows + self._attributes, self._words), np.uint64),
@@ -124,12 +124,12 @@ class PartitionSearch:
             levels.settled[0] = (weights * (weights - 1) // 2).sum()
         return levels
 
-    def _tree(self) -> Tree:
+    def _tree(self) -> Path:
         attributes, words = self._attributes + 1, self._words
         share = tuned.steady_share if self._steady else 1
         verdicts = min(tuned.verdict_words // share // (words + 1), 1 << min(attributes, 30)) + 1
         ring = max(LANES, tuned.latest_words // share >> (words - 1).bit_length())
-        return Tree(
+        return Path(
             pending=np.empty(((min(attributes, tuned.pending_levels) + 1) * (CHILDREN + 1), 2, words), np.uint64),
             sets=np.empty((disorder.SETS, words), np.uint64),
             candidates=np.empty(attributes, np.int64),

@@ -85,7 +85,7 @@ class RuleQuestions(Core):
         elif lem2:
             from satreduct.rules.lem2 import by_lem2
 
-            if asked != question.Question(attributes=asked.attributes, classes=asked.classes) or engine != "auto":
+            if asked != question.RuleFilters(attributes=asked.attributes, classes=asked.classes) or engine != "auto":
                 raise InputError(Option("lem2"), " takes no engine, and no bound on support, confidence or size.")
             found = by_lem2(laid_out, self._subject.terms, request.start())
         else:

@@ -22,7 +22,7 @@ class Row(NamedTuple):
     decision: str
 
 
-class Pair(NamedTuple):
+class ShownPair(NamedTuple):
     attribute: str  # which the two rows need
     rows: list[Row]
     reason: str  # empty where equal cells speak for themselves
@@ -30,7 +30,7 @@ class Pair(NamedTuple):
 
 class Exhibit(NamedTuple):
     columns: tuple[str, ...] | None  # None where a pair has only its own attribute's cells
-    pairs: list[Pair]
+    pairs: list[ShownPair]
 
 
 def exhibit(verdict: Verdict, loaded: Loaded, table: Table, meaning: Meaning) -> Exhibit:
@@ -45,7 +45,7 @@ def exhibit(verdict: Verdict, loaded: Loaded, table: Table, meaning: Meaning) ->
             told = [witness.account.text] if witness.account else []
             if len(verdict.attributes) > 1:
                 told += _otherwise(table, meaning, positions)
-            pairs.append(Pair(attribute, rows, "; ".join(told)))
+            pairs.append(ShownPair(attribute, rows, "; ".join(told)))
     return Exhibit(columns, pairs)
 
 

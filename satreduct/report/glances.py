@@ -6,7 +6,7 @@ from decimal import Decimal
 from satreduct.errors import TimeLimitError
 from satreduct.rules.layout import Layout, lay_out
 from satreduct.rules.listing import Rule, RuleRun
-from satreduct.rules.question import Question, table_for_rules
+from satreduct.rules.question import RuleFilters, table_for_rules
 from satreduct.solve.optimum import Minimum
 from satreduct.solve.request import Request
 from satreduct.solve.subject import Subject
@@ -39,7 +39,7 @@ def curve(subject: Subject, request: Request, best: Minimum | None) -> Tradeoff:
 def strongest_rules(subject: Subject, request: Request) -> tuple[list[Rule], bool]:
     """Some short certain rules for each class, or the largest would have them all; and whether none is stronger."""
     clock, table = request.start(), table_for_rules(subject.data, subject.meaning)
-    vocabulary, aims = lay_out(table, subject.meaning, Question(max_size=RULE_SIZE))
+    vocabulary, aims = lay_out(table, subject.meaning, RuleFilters(max_size=RULE_SIZE))
     # Under dominance the largest unions hold nearly every row, and say least.
     aims = sorted(aims, key=lambda aim: abs(2 * aim.rows - table.rows))[:RULED_CLASSES]
     aims.sort(key=lambda aim: aim.goal.conclusion)

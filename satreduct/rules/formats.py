@@ -17,7 +17,7 @@ from satreduct.table.cells import csv_cell
 NO_CONDITION = "TRUE"
 
 
-class Text:
+class Sentences:
     """`IF a = 1 AND b = 2 THEN class = x  (support 3, confidence 1.00, coverage 0.50)`"""
 
     header = b""
@@ -53,7 +53,7 @@ class Text:
         return _joined(sequence.ravel(), [token.encode(errors="replace") for token in tokens])
 
 
-class Jsonl(Text):
+class Jsonl(Sentences):
     def first(self, condition: int) -> str:
         return '{"if": [' + self.later(condition).removeprefix(", ")
 
@@ -66,7 +66,7 @@ class Jsonl(Text):
         return f"], {json.dumps(rest)[1:]}\n"
 
 
-class Csv(Text):
+class Csv(Sentences):
     """A wording starts with a name, which is quoted where a spreadsheet could take it for a formula."""
 
     header = b"if,then,support,confidence,coverage\n"
@@ -82,7 +82,7 @@ class Csv(Text):
         return f'",{csv_cell(then)},{support},{support / matched:.6g},{support / rows:.6g}\n'
 
 
-FORMATS: dict[str, type[Text]] = {"text": Text, "jsonl": Jsonl, "csv": Csv}
+FORMATS: dict[str, type[Sentences]] = {"text": Sentences, "jsonl": Jsonl, "csv": Csv}
 
 
 def closing_words(conclusion: str, support: int, confidence: float, coverage: float) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from satreduct.base.sets import Family, Integers
 from satreduct.kernels.rule_arguments import CONCLUSION, MATCHED, SUPPORT, Goal, Records, Slices, Trial
 from satreduct.rules import records
-from satreduct.rules.question import Question
+from satreduct.rules.question import RuleFilters
 from satreduct.rules.slices import row_sets, sliced
 from satreduct.rules.vocabulary import Conclusion, Scale, Vocabulary
 from satreduct.table.domain import Comparison, Domain
@@ -91,7 +91,7 @@ class Layout(NamedTuple):
     aims: list[Aim]
 
 
-def lay_out(table: Table, meaning: Meaning, question: Question) -> Layout:
+def lay_out(table: Table, meaning: Meaning, question: RuleFilters) -> Layout:
     dominance = meaning.relation if isinstance(meaning.relation, Dominance) else None
     orders = dominance.orders if dominance else (None,) * len(table.names)
     if question.attributes is not None:
@@ -118,7 +118,7 @@ def lay_out(table: Table, meaning: Meaning, question: Question) -> Layout:
     return Layout(Vocabulary(table.take([]), tuple(scales), offsets, tuple(conclusions)), aims)
 
 
-def _goal(question: Question, conclusion: int, first: int, last: int, side: Side) -> Goal:
+def _goal(question: RuleFilters, conclusion: int, first: int, last: int, side: Side) -> Goal:
     attributes, rows = side.codes.shape
     size = min(question.max_size, attributes, rows - (last - first))  # each condition alone stops some row
     supporters, matched = question.min_confidence.as_integer_ratio()

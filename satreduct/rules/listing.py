@@ -20,7 +20,7 @@ from satreduct.errors import TimeLimitError
 from satreduct.kernels.rule_arguments import CONDITIONS, SIZE, Records
 from satreduct.parallel.state import Status
 from satreduct.rules.finding import Finder
-from satreduct.rules.formats import FORMATS, NO_CONDITION, Text, closing_words
+from satreduct.rules.formats import FORMATS, NO_CONDITION, Sentences, closing_words
 from satreduct.rules.layout import Layout
 from satreduct.rules.tasks import Product
 from satreduct.rules.vocabulary import Vocabulary
@@ -132,7 +132,7 @@ class Rules(Tabular, ABC):
         return "The first rules" if len(head) > SHOWN_ROWS else counted(len(head), "rule"), _framed(head[:SHOWN_ROWS])
 
     def __str__(self) -> str:
-        text = b"".join(self._batches(Text(self.vocabulary))).decode().removesuffix("\n")
+        text = b"".join(self._batches(Sentences(self.vocabulary))).decode().removesuffix("\n")
         self._warn_if_cut()
         return text
 

@@ -22,7 +22,7 @@ FINEST_CONFIDENCE = 10**9  # a denominator; 0.6666666666666666 then means two th
 
 
 @dataclass(frozen=True)
-class Question:
+class RuleFilters:
     min_support: int = 1
     min_confidence: Fraction = Fraction(1)
     max_size: int = UNBOUNDED
@@ -38,10 +38,10 @@ def table_for_rules(data: object, meaning: Meaning) -> Table:
     return data
 
 
-def asked(table: Table, meaning: Meaning, options: Mapping[str, Any]) -> Question:
+def asked(table: Table, meaning: Meaning, options: Mapping[str, Any]) -> RuleFilters:
     """The question that some keywords make. Any others are left alone."""
     given = {option: value for option, value in options.items() if value is not None}
-    question = Question(
+    question = RuleFilters(
         min_support=min(positive(given.get("min_support", 1), "The least support"), UNBOUNDED),
         min_confidence=least_confidence(given.get("min_confidence", 1)),
         max_size=min(whole_number(given.get("max_size", UNBOUNDED), "The largest size"), UNBOUNDED),

@@ -22,7 +22,7 @@ from satreduct.rules.drawing import without_weak
 from satreduct.rules.finding import Finder
 from satreduct.rules.layout import lay_out
 from satreduct.rules.listing import RuleSet
-from satreduct.rules.question import Question, asked
+from satreduct.rules.question import RuleFilters, asked
 from satreduct.rules.slices import meeting, sliced
 from satreduct.table.binning import Binning
 from satreduct.table.discretize import CutRule
@@ -121,7 +121,7 @@ class Voter:
 class Training:
     """How a classifier gets its rules: so many random draws, or "all" minimal rules."""
 
-    question: Question
+    question: RuleFilters
     confidences: tuple[Fraction, ...]  # each but the first is only for the rows that no rule fits yet
     draws: Draws
     seed: int

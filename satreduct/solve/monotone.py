@@ -17,7 +17,7 @@ from satreduct.hitting.enumerator import Enumerator
 from satreduct.hitting.minimum import Bounds
 from satreduct.hitting.plan import Plan
 from satreduct.kernels.disorder import Disorder
-from satreduct.monotone.choice import Method
+from satreduct.monotone.choice import Apparatus
 from satreduct.monotone.judge import Refutations
 from satreduct.monotone.minimum import Learning, minimise
 from satreduct.monotone.quality import GroupQuality, Quality, Test
@@ -96,14 +96,14 @@ class MonotoneSource(Source):
         return Clock(self.clock.seconds_left + tuned.grace_seconds, self.clock.progress)
 
     @cached_property
-    def _method(self) -> Method:
+    def _method(self) -> Apparatus:
         data, request = self.subject.data, self.request
         if isinstance(data, Oracle):
             data.spot_check(self._lenient_clock)
         test: Test = data if isinstance(data, Oracle) else self._quality
         self.clock.enter("search")
         self._lenient_clock.enter("search")
-        return Method(test, len(data.names), request.engines, request.filters.max_size, self._lenient_clock)
+        return Apparatus(test, len(data.names), request.engines, request.filters.max_size, self._lenient_clock)
 
     @cached_property
     def _exact(self) -> Source | None:

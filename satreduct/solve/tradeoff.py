@@ -19,7 +19,7 @@ from satreduct.discern.criteria import criterion_of
 from satreduct.errors import InputError, Option, TimeLimitError
 from satreduct.hitting.engine import Filters
 from satreduct.hitting.minimum import Sweep
-from satreduct.monotone.choice import Method
+from satreduct.monotone.choice import Apparatus
 from satreduct.monotone.plain import affordable
 from satreduct.monotone.quality import Quality
 from satreduct.monotone.search import PartitionSearch
@@ -188,8 +188,8 @@ class _Curve:
             self.found[size] = quality, mask
         return quality
 
-    def _method(self, test: Quality) -> Method:
-        return Method(test, self.attributes, self.request.engines, self.filters.max_size, self.clock)
+    def _method(self, test: Quality) -> Apparatus:
+        return Apparatus(test, self.attributes, self.request.engines, self.filters.max_size, self.clock)
 
     def _extend(self, mask: int) -> None:
         """Add the best attribute again and again."""

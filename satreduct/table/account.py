@@ -20,7 +20,7 @@ _MOST_LISTED = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class ReadingAccount:
     grid: Grid
     roles: Roles
     values: Mapping[int, Values]  # of the conditions and the decision

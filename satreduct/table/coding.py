@@ -9,7 +9,7 @@ from satreduct.base.names import quoted
 from satreduct.base.sets import Integers
 from satreduct.errors import InputError, Option
 from satreduct.table import limits
-from satreduct.table.account import Account
+from satreduct.table.account import ReadingAccount
 from satreduct.table.binning import Binning, binned
 from satreduct.table.cuts import given_cuts
 from satreduct.table.discretize import CutRule
@@ -43,7 +43,7 @@ def code(grid: Grid, options: ReadOptions) -> Loaded:
         row_labels=row_labels(grid, roles.labels + [at for at in roles.declared_aside if names_the_rows(grid, at)]),
     )
     binning = _binning(grid, values, roles, options)
-    account = Account(grid, roles, values, interpreter.marks, options)
+    account = ReadingAccount(grid, roles, values, interpreter.marks, options)
     if binning.rule and not binning.only:
         account.refuse_text_among_numbers(spared=binning.given)
     cuts = binning.cuts(unbinned)

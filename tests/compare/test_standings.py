@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from satreduct.compare.contest import Protocol
-from satreduct.compare.journal import Trial
+from satreduct.compare.journal import Attempt
 from satreduct.compare.ranking import ranked
 from satreduct.compare.scores import Board
 from satreduct.compare.standings import About, Standings
@@ -21,11 +21,11 @@ def standings(sizes, lower=2):
     """By table and method. A negative size is of an insufficient set, and None is a time-out."""
     trials = []
     for table, row in sizes.items():
-        trials.append(Trial(table, "minimum", 0, "ok", "", {"lower_bound": lower}))
+        trials.append(Attempt(table, "minimum", 0, "ok", "", {"lower_bound": lower}))
         for method, size in row.items():
             verdict = "insufficient" if size and size < 0 else "reduct"
             figures = size and {"size": abs(size), "verdict": verdict, "seconds": 1.0, "accuracy": 0.5}
-            trials.append(Trial(table, method, 0, "ok" if size else "time-out", "", figures or {}))
+            trials.append(Attempt(table, method, 0, "ok" if size else "time-out", "", figures or {}))
     about = dict.fromkeys(sizes, About(20, "a table", [], {}))
     return Standings(
         Board(trials, next(iter(sizes.values()))), about, [], Protocol(1, 5, "nearest", 0, 60, 4000), "here", {}

@@ -13,7 +13,7 @@ from satreduct.cli.terminal import Ending, put, say
 from satreduct.errors import InputError
 
 if TYPE_CHECKING:
-    from satreduct.compare.journal import Trial
+    from satreduct.compare.journal import Attempt
 
 
 def compare(
@@ -69,7 +69,7 @@ def compare(
     return Ending(DONE if standings else CHECK_FAILED, *standings.notes, written)
 
 
-def _tell(trial: "Trial") -> None:
+def _tell(trial: "Attempt") -> None:
     figures, parts = trial.figures, list[str]()
     if "size" in figures:
         parts += f"size {figures['size']}", figures["verdict"] if figures.get("proved", True) else "not proved"
