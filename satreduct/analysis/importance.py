@@ -35,7 +35,7 @@ TIED = 0.01  # of the greatest importance; with a smaller error, neighbours that
 TASKS = 16  # to a round; fixed, so that the orders do not depend on the number of jobs
 CELL_WORK = 4_000_000  # at most; in a tiny table, chance outweighs what more orders would settle
 QUICKER = 5  # times, in the work and the time of a quick version
-ROUGH_WORK, ROUGH_ROWS, ROUGH_ORDERS = 15_000_000, 2000, 256
+ROUGH_WORK, ROUGH_ROWS, ROUGH_ORDERS = 5_000_000, 2000, 64
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ class Tree:
     def walk(self, population: int, random: Generator, trail: list[Level] | None = None) -> Weighted:
         """The reducts that one walk meets. Its levels are added to the `trail`."""
         nodes, picks, weights = self._root, np.array([[0, -1, random.integers(1 << 62)]], np.int64), np.zeros(1)
-        found = []
+        found: list[Weighted] = []
         while len(picks):
             nodes, facts = self._descend(nodes, picks)
             slack = self._apply_filters(nodes, facts)

@@ -1,7 +1,7 @@
 """What each attribute adds to the information on the decision, after the attributes that come first in an order.
 
 The rows are split by one attribute after another. A group with one decision has nothing left to gain, so it is dropped,
-and an order ends when no group is left. At each level that has a weight, every attribute that has not been used is tried
+and an order ends when no group is left. At each level that has a weight, every unused attribute is tried
 on the groups, and not only the next.
 
 With f(n) = n log n, the rows times the entropy left by an attribute is the sum of f over the parts of the groups, less

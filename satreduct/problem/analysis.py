@@ -58,7 +58,7 @@ class Analyses(Core):
         jobs: int | None = None,
         progress: Listener | None = None,
     ) -> "Stability":
-        """Whether a smallest reduct survives resampling, and beats those of shuffled labels. It is true if it does beat them.
+        """Whether a smallest reduct survives resampling, and beats those of shuffled labels; true if it beats them.
 
         Parameters
         ----------
@@ -71,7 +71,8 @@ class Analyses(Core):
 
         Examples
         --------
-        >>> problem = Problem.from_arrays([[n % 2, n % 3, n % 5] for n in range(30)], list("ny") * 15, names=list("abc"))
+        >>> cells = [[n % 2, n % 3, n % 5] for n in range(30)]
+        >>> problem = Problem.from_arrays(cells, list("ny") * 15, names=["a", "b", "c"])
         >>> found = problem.stability(folds=3, shuffles=20)
         >>> found.selected, found.verdict
         ({'a': 3}, 'shuffled labels give a reduct this small in 0 of 20 tries, so it is unlikely to be chance')
