@@ -10,7 +10,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-NEEDED = {"llvmlite", "numba", "numpy"}  # by prebuild.py; the rest would only take time
+NEEDED = {"llvmlite", "numba", "numpy", "python-sat"}  # by prebuild.py; the rest would only take time
 
 
 class KernelHook(BuildHookInterface):

@@ -17,6 +17,6 @@ def listing() -> str:
         "benchmarks, on named public tables": sorted(STUDIES.keys() - ON_ANY_TABLES),
     }
     return "\n\n".join(
-        "\n".join([f"{group}:", *(f"  {name:16}{STUDIES[name].summary.replace('`', '')}" for name in names)])
+        "\n".join([f"{group}:", *(f"  {name:21}{STUDIES[name].summary.replace('`', '')}" for name in names)])
         for group, names in groups.items()
     )

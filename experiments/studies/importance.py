@@ -54,7 +54,7 @@ def noise(tables: int) -> Lines:
     yield {"Tables": tables, "p at most 0.05": sum(p <= 0.05 for p in p_values)}
 
 
-@study("planted", "Planted parities, and the p-value on pure noise", SECONDS, one_core=False)
+@study("parities", "Planted parities, and the p-value on pure noise", SECONDS, one_core=False)
 def planted(lab: Lab) -> None:
     seeds, rows, tables = (1, 50, 1) if lab.quick else (20, 3000, 200)
     tabulate(lab, "Importance", {f"parity of {size}": partial(parities, size, seeds, rows) for size in (2, 3)})

@@ -86,7 +86,7 @@ class Sat:
     def _enumerate(self, cube: Cube, swapping: bool) -> list[int] | None:
         from pysat.solvers import Solver
 
-        # On Windows minisat-gh finds its models in a different order each time.
+        # On Windows minisat-gh's path varies most, and with it the counted work.
         name = "minisat22" if (self.solver, sys.platform) == ("minisat-gh", "win32") else self.solver
         encoding = Encoding(cube.allowed)
         models = Models(cube, encoding, swapping)
@@ -101,7 +101,8 @@ class Sat:
                 solver.start_mode(warm=True)
             finished = self._block_all(solver.solver, models)
             cube.meter.work += _spent(solver, models)
-        return models.reducts if finished else None
+        # On Windows MiniSat's order of models varies from run to run.
+        return sorted(models.reducts) if finished else None
 
     def _block_all(self, solver: Any, models: Models) -> bool:
         """Returns whether no model is left, or else it gave up."""

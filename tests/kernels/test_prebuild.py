@@ -72,7 +72,9 @@ def test_the_prebuild_imports_only_what_the_hook_installs():
     command = [sys.executable, "-c", LIST_IMPORTS]
     imported = subprocess.check_output(command, cwd=ROOT, env=environment, text=True).split()
     needed = runpy.run_path(str(ROOT / "building" / "hook.py"))["NEEDED"]
-    assert {"numpy"} <= set(imported) & packages_distributions().keys() <= {"satreduct", *needed}
+    homes = packages_distributions()
+    used = {home.replace("_", "-") for module in imported for home in homes.get(module, ())}
+    assert {"numpy"} <= used <= {"satreduct", "six", *needed}  # python-sat brings six
 
 
 def test_a_failed_prebuild_still_gives_a_wheel(tmp_path):
