@@ -55,12 +55,19 @@ def problem(
     labels: Annotated[
         str | None, Option(metavar="FILE", help="Take the decisions from this file, matched by row label.")
     ] = None,
-    criterion: Annotated[str | None, Option(help=f"One of {', '.join(CRITERIA)}. [default: {POSITIVE.name}]")] = None,
+    criterion: Annotated[
+        str | None, Option(metavar="NAME", help=f"One of {', '.join(CRITERIA)}. [default: {POSITIVE.name}]")
+    ] = None,
     missing: Annotated[
-        str | None, Option(help="A missing cell is a 'value', matches 'any', or makes its row 'drop'. [default: value]")
+        str | None,
+        Option(
+            metavar="value|any|drop",
+            help="A missing cell is one more value (the default), matches any value, or drops its row.",
+        ),
     ] = None,
     epsilon: Annotated[
-        str | None, Option(metavar="E", help="Approximate reducts: they may lose this share of the quality.")
+        str | None,
+        Option(metavar="E", help="Approximate reducts, which may lose this share of what the criterion keeps."),
     ] = None,
     tolerance: Annotated[
         list[str] | None,
@@ -76,14 +83,16 @@ def problem(
     ] = None,
     header: Annotated[bool | None, Option("--header/--no-header", help="Whether the first row holds names.")] = None,
     sets: Annotated[bool, Option("--sets", help="The file holds a set of integers a line.")] = False,
-    delimiter: Annotated[str | None, Option(help="The separator of cells.")] = None,
-    encoding: Annotated[str | None, Option(help="The text encoding.")] = None,
+    delimiter: Annotated[str | None, Option(metavar="SIGN", help="The separator of cells, such as ; or tab.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, such as cp1252.")] = None,
     skip_rows: Annotated[int | None, Option(metavar="N", help="Lines above the table.")] = None,
-    sheet: Annotated[str | None, Option(help="The sheet of a workbook, by name or number.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook, by name or number.")] = None,
     na: Annotated[list[str] | None, Option(metavar="WORD", help="Another mark of a missing cell; repeatable.")] = None,
-    spellings: Annotated[str | None, Option(help="Sunny and sunny, 01 and 1: 'merge' or 'distinct'.")] = None,
-    decimal: Annotated[str | None, Option(help="The decimal mark, . or ,")] = None,
-    dates: Annotated[str | None, Option(help="The order in 01/02/2024: 'dmy' or 'mdy'.")] = None,
+    spellings: Annotated[
+        str | None, Option(metavar="HOW", help="Sunny and sunny, 01 and 1: 'merge' or 'distinct'.")
+    ] = None,
+    decimal: Annotated[str | None, Option(metavar="SIGN", help="The decimal mark, . or ,")] = None,
+    dates: Annotated[str | None, Option(metavar="dmy|mdy", help="The order in 01/02/2024.")] = None,
     discretize: Annotated[
         str | None, Option(metavar="METHOD", help="Bin numbers: mdl, quantile:K or uniform:K.")
     ] = None,
@@ -117,8 +126,12 @@ def request(
     costs: Costs = None,
     default_cost: DefaultCost = None,
     max_cost: Annotated[str | None, Option(metavar="C", help="Only reducts that cost at most C.")] = None,
-    engine: Annotated[str, Option(help="auto, sat, search, tree, tree-unguided or expansion.")] = "auto",
-    solver: Annotated[str | None, Option(help="The PySAT solver of the sat engine. [default: minisat-gh]")] = None,
+    engine: Annotated[
+        str, Option(metavar="NAME", help="auto, sat, search, tree, tree-unguided or expansion.")
+    ] = "auto",
+    solver: Annotated[
+        str | None, Option(metavar="NAME", help="The PySAT solver of the sat engine. [default: minisat-gh]")
+    ] = None,
     time_limit: TimeLimit = None,
     jobs: Jobs = None,
 ) -> dict[str, Any]:

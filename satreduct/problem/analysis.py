@@ -2,13 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Option
 from satreduct.problem.core import Core
 from satreduct.solve.request import Listener, whole_number
+from satreduct.table.model import Table
 
 if TYPE_CHECKING:
     from satreduct.analysis.importance import Importance
     from satreduct.analysis.stability import Stability
+
+_FEWEST_ROWS = 20  # in a smaller table, categories too may all differ
 
 
 class Analyses(Core):
@@ -41,6 +44,7 @@ class Analyses(Core):
         [('b', 1, True), ('a', 0, False)]
         """
         request = self._pose(locals())
+        self._refuse_raw_measurements()
         from satreduct.analysis.importance import importance
 
         top = None if top is None else whole_number(top, "The number of attributes")
@@ -83,3 +87,17 @@ class Analyses(Core):
         folds = None if folds is None else whole_number(folds, "The number of folds")
         shuffles = whole_number(shuffles, "The number of shuffles")
         return stability(self._subject, self._loaded, request, whole_number(seed, "The seed"), folds, shuffles)
+
+    def _refuse_raw_measurements(self) -> None:
+        """A column whose values all differ tells just what its shuffles do, so a ranking of such columns is noise."""
+        raw, table = self._loaded.facts.get("identifiers", ()), self._subject.data
+        if not isinstance(table, Table) or self._subject.meaning.relation is not None:
+            return
+        if 2 * len(raw) > len(self.attributes) and table.rows >= _FEWEST_ROWS:
+            raise InputError(
+                "Most attributes differ in nearly every row, so as they are they cannot be ranked; pass ",
+                Option("discretize", "mdl"),
+                " to bin them, or ",
+                Option("tolerance", 0.1),
+                " to take close numbers as alike.",
+            )

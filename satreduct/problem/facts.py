@@ -156,7 +156,16 @@ class Facts(Core):
         return self._loaded.reduced_frame(None if keep is None else self._columns(keep), bins)
 
     def save_cuts(self, path: FilePath) -> None:
-        """Save the cuts of `discretize`, which `load(..., cuts=path)` applies to another table."""
+        """Save the cuts of `discretize`, which `load(..., cuts=path)` applies to another table.
+
+        >>> from tempfile import TemporaryDirectory
+        >>> from satreduct import load
+        >>> with TemporaryDirectory() as folder:
+        ...     load([[0], [1], [8]], ["n", "n", "y"], discretize="uniform:2").save_cuts(f"{folder}/cuts.json")
+        ...     later = load([[3], [5]], ["n", "y"], cuts=f"{folder}/cuts.json")
+        >>> list(later.to_frame(bins=True)["a1"])
+        ['a1 <= 4', 'a1 > 4']
+        """
         refuse_overwriting(path, self._inputs)
         self._loaded.save_cuts(path)
 

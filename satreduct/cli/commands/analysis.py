@@ -16,7 +16,8 @@ def importance(
     problem: "Problem",
     top: Annotated[int | None, Option(metavar="N", help="Show only the first N.")] = None,
     orders: Annotated[
-        int | None, Option(metavar="N", help="Random orders to sample. [default: until the head has settled]")
+        int | None,
+        Option(metavar="N", help="Random orders of the attributes to try. [default: until the top ten settle]"),
     ] = None,
     seed: Annotated[int, Option(help="Of the random orders.")] = 0,
     time_limit: TimeLimit = None,

@@ -65,7 +65,7 @@ def count(
     request: dict[str, Any],
     by_attribute: Annotated[bool, Option("--by-attribute", help="Also how many hold each attribute.")] = False,
     estimate: Annotated[bool, Option("--estimate", help="Only estimate, in a few seconds.")] = False,
-    seed: Annotated[int, Option(help="Of the estimate's random probes.")] = 0,
+    seed: Annotated[int, Option(help="Of the estimate's random trials.")] = 0,
     checkpoint: Checkpoint = None,
     scheduler: Scheduler = None,
     json: Json = False,
