@@ -23,9 +23,6 @@ from satreduct.kernels.gain_arguments import ORDER, Chance, Columns, Floats, Ord
 
 BAND_GROWTH = 3  # a band that starts at level k has 1 + k // 3 levels
 EXACT_SIZES, KNOT_RATIO = 256, 1.04  # between the knots of larger groups, chance is interpolated to 0.0001 bits
-KNOTTED_CELLS = 1 << 14  # counts times knots in one call of the kernel
-PAIR_CELLS = 1 << 16  # pairs times attributes in one order under a relation
-TERM_WORK, ORDER_WORK, LEVEL_WORK = 4, 200_000, 80_000  # the last two are of NumPy's calls
 
 
 class Gains(Protocol):
@@ -95,7 +92,7 @@ def _chance(columns: Columns, rows: int, clock: Clock) -> Chance:
     counts, kinds = np.unique(np.concatenate(tallies).astype(np.int64), return_inverse=True)
     values = np.zeros((len(tallies), len(counts)))  # of each attribute, that occur so often
     np.add.at(values, (np.arange(len(tallies)).repeat(list(map(len, tallies))), kinds), 1)
-    means, step = np.empty((len(counts), len(knots))), max(1, KNOTTED_CELLS // len(knots))
+    means, step = np.empty((len(counts), len(knots))), max(1, tuned.knotted_cells // len(knots))
     for at in range(0, len(counts), step):
         clock.check()
         kernels.call("gains.expect", counts[at : at + step], knots, logs, means[at : at + step])
@@ -114,7 +111,7 @@ class NeighbourGains:
     def __init__(self, comparison: Comparison) -> None:
         self._relation, self._decisions = comparison.relation, comparison.decisions
         self._attributes, self._rows = self._relation.codes.shape
-        self._centres = min(self._rows, max(1, PAIR_CELLS // self._relation.codes.size))
+        self._centres = min(self._rows, max(1, tuned.order_pair_cells // self._relation.codes.size))
         self._reach = self._relation.limits(np.float64)[1] if isinstance(self._relation, Distances) else 0
 
     def draw(self, orders: int, random: Generator, check: Callable[[], None]) -> tuple[Floats, int]:
@@ -135,7 +132,7 @@ class NeighbourGains:
             np.arange(len(left)),
             np.zeros(len(left), true.dtype),
             0,
-            ORDER_WORK + 4 * TERM_WORK * true.size,
+            tuned.order_work + 4 * tuned.gain_term_work * true.size,
         )
         for level in np.flatnonzero(weights).tolist():
             check()
@@ -149,7 +146,7 @@ class NeighbourGains:
                 alike = terms.take(live, axis=1)[order[level:]] <= self._reach - sums
                 every, agreeing = (np.add.reduceat(one, starts, 1, np.int32) for one in (alike, alike & agree[live]))
                 gains[order[level:]] += sign * weights[level] * np.log2(every / agreeing).sum(axis=1)
-            work += LEVEL_WORK + 2 * TERM_WORK * len(live) * self._attributes
+            work += tuned.order_level_work + 2 * tuned.gain_term_work * len(live) * self._attributes
         return work
 
     def _terms(self, left: Integers, right: Integers) -> np.ndarray:

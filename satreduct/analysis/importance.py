@@ -33,7 +33,6 @@ HEAD = 10  # attributes whose order must settle
 APART = 3  # standard errors between two neighbours whose order is settled
 TIED = 0.01  # of the greatest importance; with a smaller error, neighbours that are not apart are as good as tied
 TASKS = 16  # to a round; fixed, so that the orders do not depend on the number of jobs
-CELL_WORK = 4_000_000  # at most; in a tiny table, chance outweighs what more orders would settle
 QUICKER = 5  # times, in the work and the time of a quick version
 ROUGH_WORK, ROUGH_ROWS, ROUGH_ORDERS = 5_000_000, 2000, 64
 
@@ -124,7 +123,7 @@ def importance(
     with suppress(TimeLimitError, LimitError):
         core, losses = _core_and_losses(subject, _within(request, clock.seconds_left / 3))
     values = ShapleyValues(subject, clock, request.jobs, seed)
-    values.sample(min(tuned.importance_work // haste, CELL_WORK * table.codes.size), orders)
+    values.sample(min(tuned.importance_work // haste, tuned.importance_cell_work * table.codes.size), orders)
     size = total = shares = None
     with suppress(TimeLimitError, LimitError):
         seconds = min(clock.seconds_left, tuned.counting_smallest_seconds / haste)

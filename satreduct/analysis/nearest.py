@@ -11,6 +11,7 @@ import numpy as np
 
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Integers
+from satreduct.base.tunables import tuned
 from satreduct.discern.relations import Relation, relation_of
 from satreduct.solve.subject import Subject
 from satreduct.table.binning import Binning
@@ -19,7 +20,6 @@ from satreduct.table.meaning import Meaning
 from satreduct.table.model import MISSING, Table
 
 MOST_ROWS = 2000  # held-out rows; a sample of so many gives the accuracy to a point or two
-BATCH_CELLS = 1 << 18
 
 
 def fold_binning(loaded: Loaded, subject: Subject) -> Binning:
@@ -46,7 +46,7 @@ def held_out_accuracy(
     kinds = _kinds(relation.codes)
     _, firsts, repeats = np.unique(kinds[known] * len(counts) + table.decisions[known], True, return_counts=True)
     voters, places = known[firsts], _places(relation)
-    ballots, step = table.decisions[voters], max(1, BATCH_CELLS // len(voters))
+    ballots, step = table.decisions[voters], max(1, tuned.nearest_cells // len(voters))
     given = np.empty_like(truth)
 
     # Voters are sorted by kind, so those at no distance are found by bisection.

@@ -28,7 +28,6 @@ from satreduct.solve.survey import Survey, survey_of, unabsorbed_survey
 
 SURPLUS = 10  # times the sample, that a pool should hold and be worth
 DRAWING_ROUNDS = 8  # each makes up for the repeats of the last
-KEYING_WORK = 10  # a word of a reduct
 
 
 class Sample(Chosen):
@@ -101,7 +100,7 @@ class _Draw(Choice):
         random = self._random.spawn(1)[0]
         with closing(iter(Schedule(plan.enumerator, plan.cubes, Hardware(jobs=1)))) as pieces:
             for piece in pieces:
-                if (work := work + piece.work + KEYING_WORK * self._words * piece.tally.total) > budget:
+                if (work := work + piece.work + tuned.keying_work * self._words * piece.tally.total) > budget:
                     return None
                 for batch in plan.enumerator.multiply(piece.seeds):
                     clock.check()

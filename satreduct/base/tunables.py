@@ -19,6 +19,11 @@ class Tunables:
     # Reading
     arrow_bytes: int = 500_000  # bytes; below this, importing Arrow costs more than it saves
     arrow_rows: int = 300  # rows; below this, so does Arrow's work for each column
+    parsed_bytes: int = 1 << 15  # bytes of sets parsed at once, to stay in the cache
+    split_cells: int = 1 << 18  # cells that are split from their records at once
+    split_bytes: int = 1 << 20  # bytes of text that are split at once
+    binned_cells: int = 1 << 16  # cells whose cuts are sought together, to stay in the cache
+    written_cells: int = 1 << 18  # cells of a reduced table that are written at once
 
     # Splitting rows, and testing sets on them
     kernel_rows: int = 30_000  # rows; fewer are split in less time than it takes to link a kernel
@@ -91,6 +96,10 @@ class Tunables:
 
     # The search
     stack_words: int = 1 << 22  # words; a search that needs a deeper stack starts again from its cubes
+    frontier_foresight: int = 64  # turns looked ahead; it also keeps one turn short for the clock
+    stack_levels: int = 512  # levels; a deeper search starts again from its cubes
+    peeling_member_work: int = 30  # work to sort out one member of a clause
+    peeling_bar_work: int = 20_000  # work of NumPy's calls to bar one attribute
     sat_trial_work: int = 2_000_000  # work of that try; a job that needs more is quicker searched
     frontier_clauses: int = 24  # clauses begun and not ended at one attribute; more make too many states
     frontier_literals: int = 16  # literals an attribute; denser clauses have no narrow order
@@ -168,6 +177,10 @@ class Tunables:
     # Estimates
     probe_step_work: int = 100_000  # work of search in a stratum; about as much again goes to Python
     probing_work: int = 12_000_000_000  # work of all probes together, unless the estimate is precise sooner
+    weighted_cells: int = 1 << 22  # cells of weighted reducts unpacked at once
+    walk_level_work: int = 300_000  # work of NumPy's calls for one level of a walk
+    walk_pick_work: int = 400  # work to pick one node
+    walk_shared_work: int = 400_000  # work of a level; less does not repay a second thread
     least_probes: int = 12  # probes; the spread of fewer is no ground for an interval
     cheap_search_share: float = 0.15  # share of the probing work within which a search is simply finished
     probe_bands: int = 64  # strata a level, by the number of candidates
@@ -175,6 +188,14 @@ class Tunables:
 
     # The verifier and the baselines
     verdict_batch: int = 1024  # candidates judged together
+    few_sides: int = 16  # sides; with more, one partner from each costs more than all pairs
+    packing_pairs: int = 256  # pairs; fewer do not repay packing the table
+    split_sample_rows: int = 48  # rows of each kind, by which a split is chosen
+    split_candidates: int = 256  # inequalities that are considered for it
+    few_unmet_reducts: int = 512  # reducts; so few are compared one by one
+    kept_pair_lists: int = 8  # lists of alike pairs that are kept for later sets
+    tally_sifting_sets: int = 8  # sets; fewer do not repay finding the rows that they all settle
+    removable_run: int = 64  # attributes; fewer are asked about one by one
     remembered_clauses: int = 2048  # clauses tried before the table
     hashed_cells: int = 1 << 17  # sets times rows in one batch, to stay in the cache
     held_matrix_cells: int = 1 << 25  # pairs times attributes; holding so few beats walking them for each set
@@ -197,6 +218,8 @@ class Tunables:
 
     # Rules
     rule_batch: int = 1 << 14  # rules to a batch
+    cover_draws: int = 10_000  # drawn rules for a cover, where all are too many; one a row at least
+    seeding_draws: int = 500  # drawn rules that give a first floor for the strongest
     open_rule_tasks: int = 16  # tasks that take turns; fixed, so that the order does not depend on the number of jobs
     tasks_a_class: int = 8  # tasks that share the search for one conclusion
     least_task_rows: int = 48  # rows; fewer do not repay setting up an engine
@@ -218,6 +241,14 @@ class Tunables:
     sample_listing_work: int = 600_000_000  # work within which a sample is drawn from a whole listing
     diverse_turns: int = 12  # turns of the search for a shorter reduct, after which a diverse one is taken as it is
     importance_work: int = 8_000_000_000  # work of all orders, unless the head of the ranking settles sooner
+    nearest_cells: int = 1 << 18  # cells of held-out rows that are compared at once
+    importance_cell_work: int = 4_000_000  # work a cell, at most; in a tiny table chance outweighs more orders
+    knotted_cells: int = 1 << 14  # counts times knots in one call of the kernel
+    order_pair_cells: int = 1 << 16  # pairs times attributes in one order under a relation
+    gain_term_work: int = 4  # work of one term of a gain
+    order_work: int = 200_000  # work of NumPy's calls for one order
+    order_level_work: int = 80_000  # and for each of its levels
+    keying_work: int = 10  # work a word of a reduct, to draw its key for a sample
     # orders; attributes that matter only together seldom meet, and until then their errors look small
     least_orders: int = 4096
     counting_smallest_seconds: float = 3.0  # seconds for finding and counting the smallest reducts
@@ -225,6 +256,11 @@ class Tunables:
     # Approximate reducts
     group_sorting_work: int = 50  # work of that test for each row and word
     lookup_work: int = 3000  # work a word, to see whether what is known settles a set
+    plain_node_work: int = 5000  # work of a node of the search in plain Python
+    test_cube_work: int = 100_000  # work to set a solver up for a cube
+    known_set_work: int = 100  # work to hand it a set whose verdict is known
+    test_conflict_work: int = 5000  # work of one of its conflicts
+    test_propagation_work: int = 40  # work of one of its propagations
     function_call_work: int = 500_000  # work of a user's function; dear, so that a slow one lets results through
     spot_checks: int = 16  # attributes around which a user's function is tried for being monotone
     judged_sets: int = 1 << 15  # clauses, and reducts, past which a judge's store starts again

@@ -32,7 +32,6 @@ from satreduct.hitting.simplify import Part, representative
 from satreduct.hitting.tally import Sizes, Tally
 
 State = tuple[int, frozenset[int]]
-LEAST_FORESIGHT = 64  # turns; it also keeps one turn short enough for the clock
 DEAD = -1  # in place of a state's number; lists of ways end with a zero for it
 
 
@@ -129,7 +128,7 @@ def paths_of(part: Part, filters: Filters, clock: Clock) -> Paths | None:
     layers: list[_Layer] = []
     for turn in turns:
         clock.check()
-        if len(states) * tuned.frontier_state_work * max(len(turns) - len(layers), LEAST_FORESIGHT) > budget:
+        if len(states) * tuned.frontier_state_work * max(len(turns) - len(layers), tuned.frontier_foresight) > budget:
             return None
         budget -= len(states) * tuned.frontier_state_work
         without, taking, states = _decide(turn, states, is_forced=bool(part.forced >> turn.attribute & 1))

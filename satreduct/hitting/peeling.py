@@ -19,9 +19,6 @@ from satreduct.base.sets import Family, Flags, Integers
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import ALLOWED, Cubes, Engine, Filters, Step, cubes_of, pairs_of
 
-MEMBER_WORK = 30  # to sort out one member of a clause
-BAR_WORK = 20_000
-
 
 def needs_peeling(clauses: Family, filters: Filters) -> bool:
     """Peeling knows no bounds, and would lose their pruning."""
@@ -72,7 +69,7 @@ class Peeling:
             step = self.engine.advance(cubes[:small], budget, rows)
             return step._replace(rest=np.concatenate([step.rest, cubes[small:]]))
         parts = cubes_of(self._split(*pairs_of(cubes[:1])[0]), cubes.shape[2])
-        work = MEMBER_WORK * len(self.members.clauses) + BAR_WORK * len(parts)
+        work = tuned.peeling_member_work * len(self.members.clauses) + tuned.peeling_bar_work * len(parts)
         return Step(sets.empty(cubes.shape[2]), [], np.concatenate([parts, cubes[1:]]), work)
 
     def _split(self, forced: int, allowed: int) -> list[tuple[int, int]]:

@@ -29,8 +29,6 @@ from satreduct.kernels.tree import (
     Stack,
 )
 
-MOST_LEVELS = 512  # a deeper search starts again from its cubes
-
 
 class Search:
     def __init__(self, clauses: Family, filters: Filters) -> None:
@@ -38,7 +36,7 @@ class Search:
         self._words = clauses.shape[1]
         self._labels, self._planes, self._longest = laid_out(clauses)
         self._occupied = occupied_words(self._planes)
-        self._levels = min(len(self._labels), len(clauses), MOST_LEVELS) + 4
+        self._levels = min(len(self._labels), len(clauses), tuned.stack_levels) + 4
         self._ask(filters)
 
     def asking(self, filters: Filters) -> Self:

@@ -37,8 +37,6 @@ from satreduct.kernels.descent_arguments import (
 
 UNGUIDED = 0.25  # nodes drawn by their weights alone, for each that is drawn by the guide
 RIDGE = 4.0  # nodes' worth of belief that a fact says nothing
-LEVEL_WORK, PICK_WORK = 300_000, 400  # of NumPy's calls
-SHARED_WORK = 400_000  # of a level; less does not repay a second thread
 
 
 class Level(NamedTuple):
@@ -85,7 +83,7 @@ class Tree:
     @property
     def least_population(self) -> int:
         """A smaller one would hardly make a walk quicker."""
-        return LEVEL_WORK // (self._node_work + PICK_WORK)
+        return tuned.walk_level_work // (self._node_work + tuned.walk_pick_work)
 
     def walk(self, population: int, random: Generator, trail: list[Level] | None = None) -> Weighted:
         """The reducts that one walk meets. Its levels are added to the `trail`."""
@@ -142,7 +140,7 @@ class Tree:
 
     def _descend(self, parents: Family, picks: Integers) -> Nodes:
         out = Nodes(np.empty((len(picks), 4, self.words), np.uint64), np.empty((len(picks), FACTS)))
-        jobs = max(1, min(self.jobs, len(picks) * self._node_work // SHARED_WORK))
+        jobs = max(1, min(self.jobs, len(picks) * self._node_work // tuned.walk_shared_work))
         step = max(1, min(-(-len(picks) // jobs), tuned.task_work // self._node_work))
 
         def descend(at: int) -> int:
@@ -152,7 +150,7 @@ class Tree:
 
         work = sum(threads.apply(descend, range(0, len(picks), step), self.jobs if jobs > 1 else 1))
         self._node_work = work // len(picks) + 1
-        self.work += work + LEVEL_WORK + PICK_WORK * len(picks)
+        self.work += work + tuned.walk_level_work + tuned.walk_pick_work * len(picks)
         return out
 
     def _room(self) -> Lists:

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from satreduct.base import sets
 from satreduct.base.sets import Family, Integers
+from satreduct.base.tunables import tuned
 from satreduct.hitting.simplify import Twins
 from satreduct.hitting.tally import Tally
 
 Floats = NDArray[np.float64]
 
 SHARE_BITS = 50
-UNPACKED_CELLS = 1 << 22
 
 
 class Weighted(NamedTuple):
@@ -60,7 +60,7 @@ class Weighted(NamedTuple):
     def shares(self) -> Floats:
         """Of the total, for each attribute that the words have room for."""
         weights, attributes = np.exp(self.logs - self.log_total), 64 * self.family.shape[1]
-        shares, step = np.zeros(attributes), max(1, UNPACKED_CELLS // attributes)
+        shares, step = np.zeros(attributes), max(1, tuned.weighted_cells // attributes)
         for at in range(0, len(weights), step):
             shares += np.einsum("i,ij", weights[at : at + step], sets.unpack(self.family[at : at + step], attributes))
         return shares

@@ -11,10 +11,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from satreduct.base import sets
+from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes, Filters, Step, cubes_of, pairs_of
 from satreduct.monotone.judge import Judge
-
-NODE_WORK = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,7 @@ class PlainSearch:
         pending = [(forced, free, False) for forced, free in reversed(pairs_of(cubes))]
         while pending:
             forced, allowed, finishers_gone = pending.pop()
-            judge.work += NODE_WORK
+            judge.work += tuned.plain_node_work
             free = affordable(self.filters, forced, allowed)
             if free is not None and judge.suffices(forced | free):
                 if not finishers_gone:

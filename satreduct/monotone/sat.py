@@ -22,11 +22,6 @@ from satreduct.hitting.sat import SOLVERS
 from satreduct.monotone.judge import Judge
 from satreduct.monotone.plain import affordable, step_of
 
-CUBE_WORK = 100_000
-KNOWN_SET_WORK = 100
-CONFLICT_WORK = 5000
-PROPAGATION_WORK = 40
-
 
 @dataclass(frozen=True, eq=False)
 class ProposingSat:
@@ -45,7 +40,7 @@ class ProposingSat:
         while begun < len(cubes) and not halves:
             forced, allowed = pairs_of(cubes[begun : begun + 1])[0]
             begun += 1
-            judge.work += CUBE_WORK
+            judge.work += tuned.test_cube_work
             free = affordable(self.filters, forced, allowed)
             if free is None or not judge.suffices(forced | free):
                 pass
@@ -71,7 +66,7 @@ class ProposingSat:
         judge, encoding = self.judge, Encoding(free)
         clauses = dict.fromkeys(clause & free for clause in judge.clauses.masks if not clause & forced)
         reducts = {reduct for reduct in judge.reducts.masks if not reduct & ~(forced | free)}
-        judge.work += KNOWN_SET_WORK * (len(judge.clauses.masks) + len(judge.reducts.masks))
+        judge.work += tuned.known_set_work * (len(judge.clauses.masks) + len(judge.reducts.masks))
         if len(reducts) > tuned.sat_cube_reducts:
             return None
         judge.work += tuned.sat_clause_work * (len(clauses) + len(reducts))
@@ -96,7 +91,10 @@ class ProposingSat:
         while judge.work < until:
             solver.conf_budget(tuned.sat_call_conflicts)
             satisfiable, spent = solver.solve_limited(**flags), solver.accum_stats()
-            solved, solving = solving, CONFLICT_WORK * spent["conflicts"] + PROPAGATION_WORK * spent["propagations"]
+            solved, solving = (
+                solving,
+                tuned.test_conflict_work * spent["conflicts"] + tuned.test_propagation_work * spent["propagations"],
+            )
             judge.work += tuned.sat_model_work + solving - solved
             if satisfiable is False:
                 return True

@@ -31,7 +31,6 @@ from satreduct.rules.slices import meeting
 from satreduct.solve.request import Request
 
 LISTING_SHARE = 0.6  # of the time limit; if that is not enough, the rest goes to drawing rules for a cover
-FALLBACK_DRAWS = 10_000  # at least one from each row
 
 
 class Cover(RuleSet):
@@ -177,7 +176,7 @@ def _drawn(layout: Layout, request: Request, clock: Clock) -> list[_Pool]:
     if any(aim.stronger is not None for aim in layout.aims):
         raise TimeLimitError("The time limit passed before there was a cover.")
     finder, rows = Finder(layout, request.engines, clock, request.jobs), layout.aims[0].side.slices.rows
-    rules = finder.drawn(np.ones(rows, np.bool_), max(1, FALLBACK_DRAWS // rows), seed=0)
+    rules = finder.drawn(np.ones(rows, np.bool_), max(1, tuned.cover_draws // rows), seed=0)
     for pool, aim in zip(pools, layout.aims, strict=True):
         pool.waiting.append(rules[rules[:, CONCLUSION] == aim.goal.conclusion])
         pool.take_waiting(clock)

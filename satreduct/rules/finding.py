@@ -15,7 +15,6 @@ from satreduct.rules.layout import Aim, Layout
 from satreduct.rules.tasks import Product, Task, run
 
 FLOOR_STEP = 0.75  # each search for the strongest rules asks for this share of the last one's support
-SEEDING_DRAWS = 500
 
 
 class Finder:
@@ -48,7 +47,7 @@ class Finder:
             return self.best
         asked, rows = max(aim.rows for aim in self.aims), self.aims[0].side.slices.rows
         if self._may_grow:  # drawn rules give a first floor, and an answer if time runs out
-            self._keep([self.drawn(np.ones(rows, np.bool_), SEEDING_DRAWS / rows, seed=0)], count)
+            self._keep([self.drawn(np.ones(rows, np.bool_), tuned.seeding_draws / rows, seed=0)], count)
         while True:
             asked = self.floor = max(self._least_of(count), int(asked * FLOOR_STEP))
             if not self._grows:

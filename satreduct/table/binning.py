@@ -12,6 +12,7 @@ from itertools import compress
 import numpy as np
 
 from satreduct.base.sets import Integers
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, Option
 from satreduct.table.discretize import CutRule, no_cut_pays
 from satreduct.table.domain import MISSING, Cuts, Domain, joined, looked_up
@@ -19,7 +20,6 @@ from satreduct.table.grid import narrowed
 from satreduct.table.model import Table
 
 _FEW_CODES = 20
-_CELLS_A_BATCH = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Binning:
         if not (by_mdl and 0 < table.rows < len(table.names) and classes.max() <= _FEW_CODES):
             return set()
         few = [at for at, each in enumerate(table.domains) if each.numeric and 2 < each.count <= _FEW_CODES]
-        step, names = 1 + _CELLS_A_BATCH // table.rows, set()
+        step, names = 1 + tuned.binned_cells // table.rows, set()
         for start in range(0, len(few), step):
             batch = few[start : start + step]
             uncut = compress(batch, no_cut_pays(table.codes[batch], classes))

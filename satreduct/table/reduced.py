@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from satreduct.base.sets import Integers
+from satreduct.base.tunables import tuned
 from satreduct.table.binning import bin_codes
 from satreduct.table.cells import csv_cell, csv_line
 from satreduct.table.domain import Cuts, Domain, Picked
 from satreduct.table.grid import Spelled
 from satreduct.table.notation import FINITE_NUMBER
 from satreduct.table.values import Values
-
-_CELLS_A_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +73,7 @@ def csv_blocks(columns: Sequence[SourceColumn], bins: bool) -> Iterator[bytes]:
         (np.array([_written(text) + ending for text in (each.bins if bins else each.texts)], object), each.indices)
         for each, ending in zip(columns, endings, strict=True)
     ]
-    step = max(1, _CELLS_A_BLOCK // len(columns))
+    step = max(1, tuned.written_cells // len(columns))
     for start in range(0, len(columns[0].indices), step):
         block = np.column_stack([cells[indices[start : start + step]] for cells, indices in written])
         yield "".join(block.ravel().tolist()).encode(errors="replace")

@@ -21,8 +21,6 @@ from satreduct.base.clock import Clock
 from satreduct.base.sets import Family, from_masks, members, to_masks, transposed, union, unpack, words_for
 from satreduct.base.tunables import tuned
 
-_FEW_UNMET = 512  # reducts; so few are compared one by one
-
 
 class Lemma(NamedTuple):
     """No minimal transversal holds all these attributes, except those that were reported."""
@@ -92,7 +90,7 @@ def _branches(node: _Node) -> list[_Node | Lemma]:
     taken, mask, allowed, view, unmet, alone, few = node
     if few is not None:
         few = [reduct for reduct in few if not reduct & mask]
-    elif unmet.bit_count() <= _FEW_UNMET:
+    elif unmet.bit_count() <= tuned.few_unmet_reducts:
         few = to_masks(view.among(unmet))
     if few is None:
         options = view.shortest(unmet, allowed)

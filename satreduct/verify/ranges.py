@@ -18,9 +18,6 @@ from satreduct.base.sets import Family, Flags, Integers, pack, words_for
 from satreduct.base.tunables import tuned
 from satreduct.verify.partitions import Indices, RowPairs, checked
 
-_SAMPLE = 48  # rows of each kind, by which a split is chosen
-_CANDIDATES = 256  # inequalities that are considered for it
-
 
 class Inequality(NamedTuple):
     """One number a row on each side, of one unsigned type."""
@@ -47,19 +44,23 @@ def leaves(
             if len(xs) and not (reaching := left.take(xs) <= right.take(ys).max()).all():
                 xs = xs[reaching]
         if len(xs) and len(ys) > tuned.leaf_rows:
-            stack += [(xs, part) for part in _split(inequalities[:_CANDIDATES], xs, ys)]
+            stack += [(xs, part) for part in _split(inequalities[: tuned.split_candidates], xs, ys)]
         elif len(xs):
             yield xs, ys
 
 
 def _split(inequalities: Sequence[Inequality], xs: Indices, ys: Indices) -> list[Indices]:
     """The ys in two parts, of which the first is out of reach for as many pairs as a sample can show."""
-    some_xs, some_ys = (rows[np.linspace(0, len(rows) - 1, _SAMPLE).astype(np.int64)] for rows in (xs, ys))
+    some_xs, some_ys = (
+        rows[np.linspace(0, len(rows) - 1, tuned.split_sample_rows).astype(np.int64)] for rows in (xs, ys)
+    )
     lefts = np.array([left[some_xs] for left, _ in inequalities])[:, None]
     rights = np.array([right[some_ys] for _, right in inequalities])
     below = (rights[:, None] <= rights[:, :, None]).sum(axis=2)
     spared = below * (lefts > rights[:, :, None]).sum(axis=2)
-    spared[(below < _SAMPLE // 8) | (below == _SAMPLE)] = 0  # a sliver would cost a leaf and spare little
+    spared[(below < tuned.split_sample_rows // 8) | (below == tuned.split_sample_rows)] = (
+        0  # a sliver would cost a leaf and spare little
+    )
     best, at = np.unravel_index(spared.argmax(), spared.shape)
     if not spared[best, at]:
         middle = -(-len(ys) // (2 * tuned.leaf_rows)) * tuned.leaf_rows
@@ -87,7 +88,7 @@ class Leaf:
                 bits &= pack(lefts[:, None] <= rights)
             else:
                 table = self._tables.get(number) or _Suffixes(rights, self._visitors)
-                if len(self._tables) < _CANDIDATES:
+                if len(self._tables) < tuned.split_candidates:
                     self._tables[number] = table
                 bits &= table.reached(lefts)
             applied += 1

@@ -17,6 +17,7 @@ import numpy as np
 from satreduct.base.clock import Clock
 from satreduct.base.names import printable, shown
 from satreduct.base.sets import Family, Flags, Integers, mask_of, members, pack
+from satreduct.base.tunables import tuned
 from satreduct.table.domain import MISSING, Domain
 from satreduct.table.meaning import Dominance, Meaning, Order, Radius, Tolerance, as_decimal
 from satreduct.table.model import Table
@@ -26,7 +27,6 @@ from satreduct.verify.rows import DistinctRows
 from satreduct.verify.witnesses import Account
 
 _DOUBT = 1e-9  # a squared distance this close to the squared radius is worked out exactly
-_MANY_PAIRS = 256  # pairs; fewer do not repay packing the table
 
 
 class Spans(NamedTuple):
@@ -162,7 +162,7 @@ class Equal(Relation):
 
     def clauses(self, xs: Indices, ys: Indices) -> Family:
         """Many pairs are compared 64 attributes at a time: two cells differ if some bit of their codes does."""
-        if len(xs) < _MANY_PAIRS:
+        if len(xs) < tuned.packing_pairs:
             return super().clauses(xs, ys)
         first, *others = self._planes
         clauses = first.take(xs, axis=0) ^ first.take(ys, axis=0)

@@ -17,13 +17,13 @@ from satreduct.base.tunables import tuned
 from satreduct.verify.criteria import Criterion
 from satreduct.verify.partitions import RowPairs, checked
 
-_KEPT = 8  # lists of pairs
-
 
 class SharedSearches:
     def __init__(self, criterion: Criterion) -> None:
         self._criterion = criterion
-        self._held: deque[tuple[int, list[RowPairs]]] = deque(maxlen=_KEPT)  # sets, each with all that it leaves
+        self._held: deque[tuple[int, list[RowPairs]]] = deque(
+            maxlen=tuned.kept_pair_lists
+        )  # sets, each with all that it leaves
 
     def untold(self, masks: Sequence[int], clock: Clock) -> Iterator[RowPairs | None]:
         """For each set, some pairs that count and that it fails to tell apart."""

@@ -18,8 +18,6 @@ from satreduct.base.sets import Integers, from_masks, members, unpack, words_for
 from satreduct.base.tunables import tuned
 from satreduct.verify.partitions import Indices, checked, partition, rivals
 
-_SIFTED_SETS = 8  # sets; fewer do not repay a pass that finds the rows which their common attributes settle
-
 
 class Mixed(NamedTuple):
     """The mixed groups of some sets. A *cell* is the rows of one kind in one group."""
@@ -56,7 +54,7 @@ class Tallies:
 
     def mixed(self, masks: Sequence[int], clock: Clock) -> Iterator[Mixed]:
         """For all the sets in order, a batch at a time."""
-        common = reduce(operator.and_, masks) if len(masks) >= _SIFTED_SETS else 0
+        common = reduce(operator.and_, masks) if len(masks) >= tuned.tally_sifting_sets else 0
         rows, lead = None, self._kinds
         if common:
             blocks = self._blocks(common, clock)

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from satreduct.base.sets import Family, first_attributes, pack, sizes, unpack
+from satreduct.base.tunables import tuned
 from satreduct.verify.partitions import Indices, RowPairs
-
-_FEW_SIDES = 16  # sides; with more, taking one partner from each costs more than taking all pairs
 
 
 class Listed(NamedTuple):
@@ -58,7 +57,7 @@ class Packed(NamedTuple):
     def one_of_each_side(self, sides: Indices) -> Iterator[RowPairs]:
         """At least one pair for each x and each side on which it has a partner."""
         present = np.unique(sides[self.ys])
-        if len(present) > _FEW_SIDES:
+        if len(present) > tuned.few_sides:
             yield self.pairs()
             return
         for side in pack(sides[self.ys] == present[:, None]):

@@ -29,8 +29,6 @@ from satreduct.verify.witnesses import Miss, Surplus, names_of
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_LONG_RUN = 64  # attributes; fewer are asked about one by one
-
 
 @dataclass(frozen=True)
 class Verdict(Tabular):
@@ -241,7 +239,7 @@ class Verifier:
     def _in_doubt(self, mask: int, attributes: list[int], places: list[int], clock: Clock) -> list[int]:
         """The places, less long runs of them that the set can do without all at once."""
         runs = [places]
-        while runs and len(runs[0]) > _LONG_RUN:
+        while runs and len(runs[0]) > tuned.removable_run:
             runs = [half for run in runs for half in (run[: len(run) // 2], run[len(run) // 2 :])]
             rests = [mask ^ mask_of(attributes[at] for at in run) for run in checked(runs, clock)]
             runs = list(compress(runs, self.missed(rests, clock)))

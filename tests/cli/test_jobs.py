@@ -104,9 +104,7 @@ def test_missing_reducts_beyond_the_time_limit():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the studies need Linux")
-@pytest.mark.parametrize(
-    ("decorator", "status", "told"), [("", 2, "adds nothing"), ("@heuristic", 1, "wrong answer")]
-)
+@pytest.mark.parametrize(("decorator", "status", "told"), [("", 2, "adds nothing"), ("@heuristic", 1, "wrong answer")])
 def test_a_mistaken_plugin_does_not_pass(table_file, tmp_path, decorator, status, told):
     table_file(T)
     plugin = table_file(f"from experiments import heuristic / {decorator} / def mine(problem): return ['z']", "my.py")

@@ -8,7 +8,6 @@ import pytest
 
 from satreduct.base import sets
 from satreduct.base.tunables import tuned
-from satreduct.hitting import search
 from satreduct.hitting.choice import Engines
 from satreduct.hitting.engine import Filters, Quota, cubes_of
 from satreduct.hitting.peeling import Peeling
@@ -120,7 +119,7 @@ def test_a_sweep_that_outgrows_its_queue_or_its_rows(size):
 
 
 def test_a_stack_with_too_few_levels_or_places(monkeypatch):
-    monkeypatch.setattr(search, "MOST_LEVELS", 2)
+    tuned.change(stack_levels=2)
     tuned.change(stack_words=0)
     edges = [edge for edge in combinations(range(70), 2) if edge[1] - edge[0] != 35]
     check(list(map(sets.mask_of, edges)), independent_complements(70, edges), Filters())

@@ -154,7 +154,7 @@ def test_a_cover_is_smallest(seed):
 def test_a_cover_without_time_to_list_has_true_bounds(seed, monkeypatch):
     _, rows, classes, _ = case(seed, attributes=4)
     monkeypatch.setattr(covering, "LISTING_SHARE", 1e-15)
-    monkeypatch.setattr(covering, "FALLBACK_DRAWS", 1)
+    tuned.change(cover_draws=1)
     supports = {rule: rows for rule, (rows, _) in naive.minimal_rules(rows, classes).items()}
     cover = posed(rows, classes).rules(cover=True, time_limit=1000)
     assert set().union(*(supports[key(rule)] for rule in cover)) == set().union(*supports.values())

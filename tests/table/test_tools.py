@@ -68,7 +68,7 @@ def test_a_bare_na_among_quoted_cells_is_missing(read, pattern, either_way, text
 def test_delimiters_in_quotes_leave_a_tall_file_to_arrow(read, monkeypatch):
     tuned.change(arrow_bytes=0, arrow_rows=0)
     monkeypatch.setattr(body, "_by_records", None)
-    monkeypatch.setattr(body, "_BYTES_A_BATCH", 3)
+    tuned.change(split_bytes=3)
     assert read('a d / "New York" n / "a ""b"" c" y').preview()[1:] == [["New York", "n"], ['a "b" c', "y"]]
 
 

@@ -41,7 +41,7 @@ def test_whichever_reduct_is_left_out_is_found(criterion, missing):
 @pytest.mark.parametrize("small", [0, 99])
 def test_the_walk_reports_each_minimal_transversal_once(small, monkeypatch):
     tuned.change(narrow_view_reducts=small)
-    monkeypatch.setattr(dual, "_FEW_UNMET", small)
+    tuned.change(few_unmet_reducts=small)
     for seed in range(40):
         draw = random.Random(seed)
         listed = [draw.sample(range(9), draw.randint(2, 6)) for _ in range(draw.randint(0, 60))]

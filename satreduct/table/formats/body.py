@@ -21,8 +21,6 @@ from satreduct.table.formats.dialect import BLANKS_OR_COMMAS, Dialect
 from satreduct.table.grid import Column, Grid, Heading, numbered, numbering
 from satreduct.table.source import NEWLINE, Text
 
-_CELLS_A_BATCH = 1 << 18
-_BYTES_A_BATCH = 1 << 20
 _HIDDEN = b"\xff"  # no part of any UTF-8 text
 
 Pieces = list[tuple[list[bytes], Integers]]  # for each column, its distinct cells and the indices into them
@@ -73,7 +71,7 @@ def _by_records(text: Text, dialect: Dialect, width: int, padded: bool) -> Grid:
     pieces: list[list[Integers]] = [[] for _ in range(width)]
     lines = []
     records = dialect.records(text)
-    while batch := list(islice(records, max(100, _CELLS_A_BATCH // width))):
+    while batch := list(islice(records, max(100, tuned.split_cells // width))):
         for line, _, cells in batch:
             if padded:
                 cells.extend([b""] * (width - len(cells)))
@@ -111,8 +109,8 @@ def _by_arrow(text: Text, dialect: Dialect, width: int) -> list[Column] | None:
 def _hiding_quoted(text: Text, delimiter: bytes, quote: str) -> Text:
     """The text with another byte for each delimiter that follows an odd number of quotes."""
     octets, inside = text.octets.copy(), False
-    for start in range(0, len(octets), _BYTES_A_BATCH):
-        batch = octets[start : start + _BYTES_A_BATCH]
+    for start in range(0, len(octets), tuned.split_bytes):
+        batch = octets[start : start + tuned.split_bytes]
         within = np.logical_xor.accumulate(batch == ord(quote)) ^ inside
         batch[within & (batch == ord(delimiter))] = ord(_HIDDEN)
         inside = bool(within[-1])

@@ -9,6 +9,7 @@ import numpy as np
 from satreduct.base import sets
 from satreduct.base.names import quoted
 from satreduct.base.sets import Family, Integers
+from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
 from satreduct.table import limits
 from satreduct.table.grid import narrowed
@@ -18,7 +19,6 @@ from satreduct.table.source import NEWLINE, Text
 
 _ALLOWED = b"0123456789 \t,\n"
 _MOST_DIGITS = 18
-_BLOCK = 1 << 15  # bytes parsed at a time, so that the temporary arrays stay in the cache
 
 
 def holds_only_integers(text: Text) -> bool:
@@ -92,7 +92,7 @@ def _parse(text: Text) -> tuple[Integers, Integers]:
         body += b"\n"
     elements, sizes, start = [np.zeros(0, np.uint8)], [np.zeros(0, np.intp)], 0
     while start < len(body):
-        stop = body.find(b"\n", start + _BLOCK) + 1 or len(body)
+        stop = body.find(b"\n", start + tuned.parsed_bytes) + 1 or len(body)
         octets = np.frombuffer(b"\n" + body[start:stop], np.uint8)
         digits = octets - np.uint8(ord("0"))
         in_number = digits < 10
@@ -140,7 +140,7 @@ def _packed(positions: Integers, sizes: Integers, elements: int) -> Family:
     limits.FAMILY_BYTES.check(8 * words * len(sizes))
     family = np.zeros((len(sizes), words), np.uint64)
     bounds = np.concatenate([[0], np.cumsum(sizes)])
-    step = max(1, 4 * _BLOCK // (64 * words))
+    step = max(1, 4 * tuned.parsed_bytes // (64 * words))
     for start in range(0, len(sizes), step):
         block = sizes[start : start + step]
         flags = np.zeros(len(block) * 64 * words, np.bool_)
