@@ -25,7 +25,7 @@ from sklearn.utils import estimator_checks
 import satreduct
 from satreduct import InputError, TimeLimitError
 from satreduct.baselines.heuristics import METHODS
-from satreduct.sklearn import ReductSelector
+from satreduct.sklearn import ReductSelector, RuleClassifier
 from satreduct.solve.clauses import ClauseSource
 
 ROOT = Path(__file__).parent.parent
@@ -428,3 +428,9 @@ def test_the_example(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["", "--repeats", "1", str(ROOT / "examples/monk-1.csv")])
     runpy.run_path(str(ROOT / "examples/select_features.py"), run_name="__main__")
     assert re.search(r"monk-1 \| 6 \| 3\.0 \| tree \| [\d.]+ \| 100\.0 ", capsys.readouterr().out)
+
+
+def test_the_estimators_pair_rows_by_position():
+    X, y = pd.DataFrame({"a": list("xxyy"), "b": list("xyxy")}), pd.Series(list("nnpp"), index=[0, 2, 1, 3])
+    assert ReductSelector().fit(X, y).reduct_ == ("a",)
+    assert RuleClassifier().fit(X, y).predict(X).tolist() == list("nnpp")

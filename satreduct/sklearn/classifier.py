@@ -17,7 +17,14 @@ from satreduct.problem import Problem
 from satreduct.rules import voting
 from satreduct.rules.predictions import predict
 from satreduct.rules.question import table_for_rules
-from satreduct.sklearn.shared import CONSTRAINTS, checked, feature_names, in_estimator_terms, refuse_continuous
+from satreduct.sklearn.shared import (
+    CONSTRAINTS,
+    checked,
+    feature_names,
+    in_estimator_terms,
+    refuse_continuous,
+    relabelled,
+)
 from satreduct.table.load import encoded
 from satreduct.table.model import MissingRule, Table
 
@@ -105,7 +112,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X, labels = checked(self, X, y), _labels(y)
             reading = {name: getattr(self, name) for name in ("missing", "discretize", "spellings", "decimal", "dates")}
             reading["max_categories"] = self.max_categories if self.discretize else None
-            problem = Problem.from_arrays(X, labels, names=feature_names(self), **reading)
+            problem = Problem.from_arrays(X, relabelled(X, labels), names=feature_names(self), **reading)
             meaning = problem._subject.meaning
             table = table_for_rules(problem._subject.data, meaning)
             training = voting.training(table, meaning, self.get_params(), self._seed(), effective_n_jobs(self.n_jobs))
@@ -155,7 +162,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _labels(y: Any) -> Any:
-    """A pandas series keeps its name, which the rules then use."""
+    """A pandas series keeps its type."""
     labels = y if hasattr(y, "iloc") and y.ndim == 1 else column_or_1d(y, warn=True)
     refuse_continuous(labels)
     if labels.dtype.kind == "f" and np.isinf(labels).any():

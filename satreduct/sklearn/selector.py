@@ -23,7 +23,15 @@ from satreduct.errors import InputError, TimeLimitError
 from satreduct.kernels.gain_arguments import Floats
 from satreduct.problem import Problem
 from satreduct.sklearn.columns import Columns
-from satreduct.sklearn.shared import CONSTRAINTS, checked, feature_names, in_estimator_terms, refuse_continuous, warn
+from satreduct.sklearn.shared import (
+    CONSTRAINTS,
+    checked,
+    feature_names,
+    in_estimator_terms,
+    refuse_continuous,
+    relabelled,
+    warn,
+)
 from satreduct.solve import optimum
 from satreduct.table.cuts import given_cuts
 from satreduct.table.formats.frames import decision_name
@@ -253,7 +261,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         options |= {"na": self.na, "spellings": self.spellings, "decimal": self.decimal, "dates": self.dates}
 
         def posed(criterion: str) -> Problem:
-            return Problem.from_arrays(X, y, names=columns.names, criterion=criterion, **options)
+            return Problem.from_arrays(X, relabelled(X, y), names=columns.names, criterion=criterion, **options)
 
         problem = posed(self.criterion or "positive")
         clock, jobs = Clock(self.time_limit), effective_n_jobs(self.n_jobs)

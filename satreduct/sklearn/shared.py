@@ -40,6 +40,12 @@ def checked(estimator: Any, X: Any, y: Any = "no_validation", *, reset: bool = T
     return X
 
 
+def relabelled(X: Any, y: Any) -> Any:
+    """`y` under the row labels of `X`, since scikit-learn pairs rows by position whatever their labels."""
+    both_pandas = hasattr(X, "iloc") and hasattr(y, "iloc")
+    return y.set_axis(X.index) if both_pandas and len(X) == len(y) else y
+
+
 def feature_names(estimator: Any) -> list[str]:
     return list(getattr(estimator, "feature_names_in_", [f"x{at}" for at in range(estimator.n_features_in_)]))
 

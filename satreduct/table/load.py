@@ -59,6 +59,7 @@ def from_arrays(X: Any, y: Any, names: Sequence[str] | None = None, options: Rea
         y = None
     elif y is not None:
         options.refuse(["decision", "labels", "transpose"], "does not go with y, which holds the rows' decisions")
+        _refuse_another_row_order(X, y)
     elif options.labels is None and not options.decision:
         raise InputError("y is needed unless the criterion is keys or ", Option("decision"), " names a column.")
     with _within_memory():
@@ -116,6 +117,17 @@ def _coded(grid: Grid, source: Any, options: ReadOptions) -> Loaded:
         return loaded
     positions = {name: at for at, name in enumerate(grid.names[: source.shape[1]])}
     return replace(loaded, pandas_source=PandasSource(source.copy(deep=False), positions))
+
+
+def _refuse_another_row_order(X: Any, y: Any) -> None:
+    """pandas would pair such rows by label and scikit-learn by position, so neither is safe to assume."""
+    if not (hasattr(X, "iloc") and hasattr(y, "iloc")) or len(X) != len(y):
+        return
+    if not X.index.equals(y.index) and set(X.index) == set(y.index):
+        raise InputError(
+            "X and y have the same row labels in different orders; "
+            "pass y.loc[X.index], or y.to_numpy() to pair them by position."
+        )
 
 
 def _refuse_y_among_conditions(loaded: Loaded, y: Any) -> None:

@@ -135,3 +135,10 @@ def test_typed_numbers_read_as_their_spellings_do(pattern, convert, options, sha
 def test_objects_that_python_holds_equal(pattern):
     X = np.array([[1, {"a": 1, "b": 2}], [True, {"b": 2, "a": 1}], [1, {"a": 2}]], object)
     assert pattern(from_arrays(X, [0, 0, 0])) == {"a1": "aba", "a2": "aab", "decision": "aaa"}
+
+
+def test_row_labels_in_another_order_are_refused():
+    X, y = pd.DataFrame({"a": [0, 1, 1]}), pd.Series([0, 1, 1])
+    with pytest.raises(InputError, match="same row labels in different orders"):
+        from_arrays(X, y[::-1])
+    assert from_arrays(X, y.set_axis([7, 8, 9])).data.decisions.tolist() == [1, 2, 2]
