@@ -33,7 +33,9 @@ def read_costs(
     """
     known = dict.fromkeys([*attributes, *aside])
     with about("costs"):
-        costs = _numbers(_prices(_best_reading(read_listings(path), known), known))
+        costs = _numbers(
+            _prices(_best_reading(read_listings(path), known), known, may_be_blank=default_cost is not None)
+        )
     if default_cost is None and (unpriced := [name for name in attributes if name not in costs]):
         advice = "; add each to the list, or pass "
         raise InputError(f"No cost is given for {listed(unpriced)}{advice}", Option("default_cost"), ".")
@@ -81,7 +83,7 @@ def _is_header(cells: Sequence[str], known: Collection[str]) -> bool:
     return any(cell not in known and _COST_NAME.fullmatch(cell) for cell in cells) and not any(map(_readings, cells))
 
 
-def _prices(rows: Sequence[Row], known: Collection[str]) -> dict[str, _Price]:
+def _prices(rows: Sequence[Row], known: Collection[str], may_be_blank: bool) -> dict[str, _Price]:
     columns = Counter(at for _, cells in rows for at, cell in enumerate(cells) if cell in known)
     at = min(columns, key=lambda column: (-columns[column], column), default=0)
     width = max((len(cells) for _, cells in rows), default=0) + 1
@@ -102,7 +104,10 @@ def _prices(rows: Sequence[Row], known: Collection[str]) -> dict[str, _Price]:
         name, cost = cells[at], cells[column]
         remarks = [cell for number, cell in enumerate(cells) if number not in explained]
         # A second number could be the cost as well, or its decimals.
-        if not _readings(cost) or any(cell[:1].isdigit() or _readings(cell) for cell in remarks):
+        doubtful = any(cell[:1].isdigit() or _readings(cell) for cell in remarks)
+        if may_be_blank and name in known and not cost and not doubtful:
+            continue
+        if doubtful or not _readings(cost):
             raise InputError(f"Line {line}, {quoted(', '.join(filter(None, cells)))}, is not a name and one number.")
         if name not in known:
             raise InputError(f"Line {line}: ", unknown(name, list(known)).message)

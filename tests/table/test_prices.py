@@ -103,3 +103,10 @@ def test_the_one_sheet_that_prices_attributes(tmp_path):
     add("Last year", ["a", 1])
     with pytest.raises(InputError, match="sheets Costs, Last year"):
         read_costs(path, ["a", "b"])
+
+
+@pytest.mark.parametrize("content", ["a, / b,2", "name,cost / b,2 / a,", "b;2 / a;;ask the lab"])
+def test_a_blank_price_takes_the_default(costs, content):
+    assert costs(content, default_cost=1) == {"b": 2}
+    with pytest.raises(InputError, match="is not a name and one number"):
+        costs(content)
