@@ -142,9 +142,9 @@ class MeaningOptions:
                     "A tolerance with no column is a share of each range, so it must be below 1; for an amount, "
                     f"name the column, as in {(table.names or ['age'])[0]}={as_decimal(share)}."
                 )
-            for name, domain in zip(table.names, table.domains, strict=True):
-                if domain.cuts is not None:
-                    raise _both_binned(name)
+            binned = [name for name, domain in zip(table.names, table.domains, strict=True) if domain.cuts is not None]
+            if binned and not any(domain.numeric for domain in table.domains):
+                raise _both_binned(binned[0])
             ranges = _ranges(table, "tolerance")
             amounts = {at: share * extent for at, extent in ranges.items()} | amounts
         return Tolerance(tuple(map(amounts.get, range(len(table.names)))))
@@ -305,7 +305,7 @@ def _measured_column(table: Table, name: Any) -> int:
 def _both_binned(name: str) -> InputError:
     return InputError(
         f"Column {quoted(name)} is both binned and given a tolerance; "
-        "bin some columns and name the others, each with its tolerance."
+        "bin only some columns, and give the others the tolerance."
     )
 
 

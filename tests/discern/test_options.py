@@ -147,3 +147,14 @@ def test_a_series_gives_each_column_its_own_tolerance():
     assert reducts(tolerance=pd.Series({"a": 0.5})) == reducts(tolerance={"a": 0.5}) == [("b",)]
     assert set(reducts(tolerance=np.array(0.5))) == set(reducts(tolerance=0.5)) == {("a",), ("b",)}
     assert reducts(dominance=True, lower=pd.Series(["a"])) == reducts(dominance=True, lower="a")
+
+
+def test_a_share_covers_the_columns_that_are_not_binned():
+    problem = load([[0, 0], [1, 1], [10, 10]], [0, 1, 1], tolerance=0.1, cuts={"a1": [0.5]})
+    assert list(problem.reducts()) == [("a1",)]
+    assert "Numbers are alike within these tolerances: a2 1." in problem.notes
+
+
+def test_no_preference_means_equality(tmp_path):
+    (tmp_path / "t.isf").write_text(ISF.replace("price: cost", "price: none"), encoding="utf-8")
+    assert "Compared for equality: price." in load(tmp_path / "t.isf", dominance=True).notes
