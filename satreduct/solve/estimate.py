@@ -43,6 +43,7 @@ class Estimate(Tabular):
     probes: int
     sizes: dict[int, int]  # a size with a tiny share of the reducts may be missed
     by_attribute: dict[str, int] | None
+    exact: bool  # the search was short enough to finish
     terms: dict[str, Any] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -61,21 +62,26 @@ class Estimate(Tabular):
         return frame({"reducts": self.by_attribute}, dtype=object).rename_axis("attribute")
 
     def __str__(self) -> str:
-        probes = counted(self.probes, "probe")
+        probes = counted(self.probes, "random trial")
         if self.low is None or self.high is None:
             if not self.estimate:
                 return f"no estimate: {probes} met no reduct, though there may be some"
             support = f"no interval, since {probes} cannot support one; there may be far more"
         else:
             support = f"95% interval {rounded(self.low)} to {rounded(self.high)}, from {probes}"
+        headline = f"estimate, not a count: about {rounded(self.estimate)} reducts ({support})"
+        in_full = self.exact and self.estimate < 10**15  # a longer number reads better rounded
+        if in_full:
+            headline = f"{counted(self.estimate, 'reduct')}, counted exactly, as that was as quick as an estimate"
         listing = "about " * (self.listing_seconds >= 1) + duration(self.listing_seconds)
         lines = [
-            f"estimate, not a count: about {rounded(self.estimate)} reducts ({support})",
+            headline,
             f"listing them would take {listing} on one job and fill {volume(self.output_bytes)}",
         ]
-        lines += [f"size {size}: about {rounded(count)}" for size, count in self.sizes.items()]
+        figure = "{:,}".format if in_full else lambda count: f"about {rounded(count)}"
+        lines += [f"size {size}: {figure(count)}" for size, count in self.sizes.items()]
         holding = (self.by_attribute or {}).items()
-        return "\n".join(lines + [f"with {names.shown(name)}: about {rounded(count)}" for name, count in holding])
+        return "\n".join(lines + [f"with {names.shown(name)}: {figure(count)}" for name, count in holding])
 
 
 class _Known(NamedTuple):
@@ -85,6 +91,7 @@ class _Known(NamedTuple):
     work: int = 0  # of its whole search
     probes: int = 1
     variance: float = 0  # of its total, as a share of the square; infinite where that cannot be told
+    exact: bool = True
 
 
 def estimate(source: Source, seed: int, line_bytes: tuple[float, float], by_attribute: bool = False) -> Estimate:
@@ -111,6 +118,7 @@ def estimate(source: Source, seed: int, line_bytes: tuple[float, float], by_attr
         probes=sum(part.probes for part in parts),
         sizes=dict(sorted(sizes.items())),
         by_attribute=holding,
+        exact=all(part.exact for part in parts),
         terms=source.subject.terms,
     )
 
@@ -158,7 +166,7 @@ def _surveyed(survey: Survey, by_attribute: bool, found: Tally | None = None) ->
     tally, variance = survey.pooled.tally(by_attribute), survey.variance if survey.supported else inf
     if found and found.total > tally.total:
         tally, variance = found, inf
-    return _Known(tally, whole(survey.log_search_work()), len(survey.probes), variance)
+    return _Known(tally, whole(survey.log_search_work()), len(survey.probes), variance, exact=False)
 
 
 class _Search:

@@ -142,3 +142,9 @@ def test_the_command(run, table_file):
     status, out, _ = run("count", path, "--estimate", "--by-attribute", "--json")
     assert (status, json.loads(out)) == (0, json.loads(json.dumps(found.to_dict())))
     assert found.to_frame()["reducts"].to_dict() == {"a": 1, "b": 1, "c": 1}
+
+
+def test_a_finished_search_is_called_a_count():
+    lines = str(Problem.from_sets([{"a", "b"}, {"b", "c"}]).estimate()).splitlines()
+    assert lines[0].startswith("2 reducts, counted exactly")
+    assert lines[2:] == ["size 1: 1", "size 2: 1"]
