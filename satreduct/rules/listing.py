@@ -115,7 +115,9 @@ class Rules(Tabular, ABC):
         sizes: Counter[int] = Counter()
         for counts in self._batches(lambda rules: np.bincount(rules[:, SIZE]).tolist()):
             sizes.update(dict(enumerate(counts)))
-        return RuleCount(sizes.total(), dict(sorted((+sizes).items())), self.complete, self._terms)
+        count = RuleCount(sizes.total(), dict(sorted((+sizes).items())), self.complete, self._terms)
+        vars(count)["_account"] = self._account
+        return count
 
     def to_dict(self) -> dict[str, Any]:
         rules = [rule.to_dict() for rule in self]

@@ -24,7 +24,7 @@ Plain = str | int | float | None  # a value as JSON holds it
 
 class Condition(NamedTuple):
     attribute: str
-    operator: str  # a `Comparison`, or ">" at the low end of a bin
+    operator: str  # a `Comparison`, ">" at the low end of a bin, or "!=" for any present cell
     value: Plain
 
 
@@ -132,6 +132,8 @@ class Domain:
         """What a cell meets if its code compares so with this one. A bin gives one condition for each finite end."""
         if self.cuts is None or code == MISSING:
             return [Condition(name, comparison, self.value(code))]
+        if self._asks_only_presence(code, comparison):
+            return [Condition(name, "!=", None)]
         ends = zip((">", "<="), _ends(self.cuts, code, comparison), strict=True)
         return [Condition(name, operator, _plain(cut)) for operator, cut in ends if cut is not None]
 
@@ -139,11 +141,17 @@ class Domain:
         """The same as `conditions`, for people. Names and texts are quoted where they could be misread."""
         if code == MISSING:
             return f"{shown(name)} = ?"
+        if self._asks_only_presence(code, comparison):
+            return f"{shown(name)} != ?"
         if self.cuts is not None:
             return _bin_text(name, self.cuts, code, comparison)
         text = self.text(code)
         safe = text if self.numeric else '"?"' if text == "?" else shown(text)
         return f"{shown(name)} {comparison} {safe}"
+
+    def _asks_only_presence(self, code: int, comparison: Comparison) -> bool:
+        """At least the lowest bin, or at most the highest: only a missing cell fails that."""
+        return self.cuts is not None and comparison != "=" and _ends(self.cuts, code, comparison) == (None, None)
 
 
 def _ends(cuts: Cuts, code: int, comparison: Comparison) -> tuple[Decimal | None, Decimal | None]:

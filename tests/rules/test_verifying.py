@@ -1,5 +1,6 @@
 """The verifier of rules against the definitions, and on what other tools print."""
 
+import json
 from fractions import Fraction
 from random import Random
 
@@ -123,3 +124,11 @@ def test_faults(table_file, line, ending):
 def test_what_cannot_be_read(table_file, line, message):
     with pytest.raises(InputError, match=message):
         satreduct.load(table_file(WEATHER)).verify_rules([line])
+
+
+def test_bins_that_span_a_column_still_exclude_a_missing_cell():
+    problem = satreduct.load([[1], [5], [None]], [2, 2, 1], dominance=True, cuts={"a1": [3]})
+    (rule,) = problem.rules(class_=2)
+    assert (rule.premise, rule.to_dict()["if"], rule.support) == ("a1 != ?", [["a1", "!=", None]], 2)
+    assert problem.verify_rules([rule])
+    assert problem.verify_rules([json.dumps(rule.to_dict())])
