@@ -70,7 +70,6 @@ def test_an_attribute_that_is_left_out_is_named(costs):
         ("name,cost / b,2,5", "Line 2, .* is not a name and one number"),
         ("b,2,days,5", "not a name and one number"),
         ("b,2,EUR 5", "not a name and one number"),
-        ("a,1 / b", "Line 2"),
         ("a 1 / b XYZ 5", "Line 2"),
         ("bb,2", 'Line 1: There is no attribute "bb"; did you mean "b"'),
         ("bb 2026 / a 1", 'no attribute "bb"'),
@@ -105,7 +104,7 @@ def test_the_one_sheet_that_prices_attributes(tmp_path):
         read_costs(path, ["a", "b"])
 
 
-@pytest.mark.parametrize("content", ["a, / b,2", "name,cost / b,2 / a,", "b;2 / a;;ask the lab"])
+@pytest.mark.parametrize("content", ["a, / b,2", "b,2 / a", "name,cost / b,2 / a,", "b;2 / a;;ask the lab"])
 def test_a_blank_price_takes_the_default(costs, content):
     assert costs(content, default_cost=1) == {"b": 2}
     with pytest.raises(InputError, match="is not a name and one number"):
