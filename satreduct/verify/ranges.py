@@ -107,7 +107,8 @@ class _Suffixes:
         np.bitwise_or.accumulate(_singles(len(rights)).take(order[::-1], axis=0), axis=0, out=self._bits[-2::-1])
         self._starts = None
         if self._sorted[-1] // 32 < visitors:  # listing the suffix of every value then beats a binary search
-            lengths: Indices = np.diff(self._sorted.astype(np.int64), prepend=-1, append=int(self._sorted[-1]) + 1)
+            edges = np.concatenate([[-1], self._sorted, [int(self._sorted[-1]) + 1]], dtype=np.int64)
+            lengths = edges[1:] - edges[:-1]
             self._starts = np.repeat(np.arange(len(lengths), dtype=np.min_scalar_type(len(lengths))), lengths)
 
     def reached(self, lefts: Integers) -> Family:
