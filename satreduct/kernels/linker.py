@@ -72,10 +72,9 @@ def _announce(name: str) -> None:
     log, kernel = logging.getLogger("satreduct"), name.partition(".")[0]
     if store.open_to_others(store.folder()):
         log.warning(
-            "Compiling the %s kernel, as every run must while other users can write to the cache %s; "
+            "Compiling fast code, as every run must while other users can write to the cache %s; "
             "set SATREDUCT_CACHE to a folder that is yours alone.",
-            kernel,
             store.folder(),
         )
     else:
-        log.warning("Compiling the %s kernel; this happens once, and can take 15 seconds.", kernel)
+        log.warning("Compiling fast code for this kind of job; this happens once, and can take 15 seconds.")
