@@ -20,7 +20,7 @@ def link(name: str, signature: Any) -> Callable[[int], int]:
     with forks.held_off:
         code = store.find(name, signature, processor())
     if not code:
-        _announce(name)
+        _announce()
         code = compile_and_keep(name, signature, processor())
     with forks.held_off:
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
@@ -65,11 +65,11 @@ def _marked_code(printed: bytes, mark: bytes) -> bytes | None:
     return None
 
 
-def _announce(name: str) -> None:
+def _announce() -> None:
     with forks.held_off:
         import logging
 
-    log, kernel = logging.getLogger("satreduct"), name.partition(".")[0]
+    log = logging.getLogger("satreduct")
     if store.open_to_others(store.folder()):
         log.warning(
             "Compiling fast code, as every run must while other users can write to the cache %s; "
