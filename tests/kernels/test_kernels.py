@@ -118,7 +118,7 @@ def test_a_cache_that_others_can_write_is_not_trusted(cache, mode, caplog):
     cache.chmod(mode)
     assert store.find(*BIT, processor()) is None
     assert not kept(b"code", Processor("other", "")).exists()
-    linker._announce("lanes.bit")
+    linker._announce()
     assert "other users can write" in caplog.text
 
 
