@@ -185,10 +185,10 @@ def spelled(family: Family, tokens: Sequence[Token]) -> list[tuple[Token, ...]]:
     # `zip` builds tuples of one size twice as fast as a loop does, so they are made by size and put back.
     order = np.argsort(set_sizes, kind="stable")
     flat = iter(np.array(tokens, object).take(np.flatnonzero(unpack(family[order], width)) % width).tolist())
-    by_size: list[tuple[Token, ...]] = []
+    grouped: list[tuple[Token, ...]] = []
     for size, count in zip(*np.unique(set_sizes, return_counts=True), strict=True):
-        by_size += islice(zip(*[flat] * size, strict=False), count) if size else [()] * count
-    return list(map(by_size.__getitem__, np.argsort(order).tolist()))
+        grouped += islice(zip(*[flat] * size, strict=False), count) if size else [()] * count
+    return list(map(grouped.__getitem__, np.argsort(order).tolist()))
 
 
 def spelling(family: Family, tokens: Sequence[Token]) -> Iterable[tuple[Token, ...]]:

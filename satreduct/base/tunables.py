@@ -100,7 +100,7 @@ class Tunables:
     stack_levels: int = 512  # levels; a deeper search starts again from its cubes
     peeling_member_work: int = 30  # work to sort out one member of a clause
     peeling_bar_work: int = 20_000  # work of NumPy's calls to bar one attribute
-    sat_trial_work: int = 2_000_000  # work of that try; a job that needs more is quicker searched
+    sat_trial_work: int = 2_000_000  # work of `auto`'s try with `sat`; a job that needs more is quicker searched
     frontier_clauses: int = 24  # clauses begun and not ended at one attribute; more make too many states
     frontier_literals: int = 16  # literals an attribute; denser clauses have no narrow order
     frontier_state_work: int = 6000  # work to carry one state past an attribute
@@ -213,7 +213,7 @@ class Tunables:
     narrow_view_reducts: int = 2048  # reducts; integers of fewer bits are not worth narrowing
     dratify_work: int = 3_000_000  # steps of a proof times clauses; dratify takes about a second
     drat_trim_work: int = 1_000_000_000  # the same for drat-trim
-    pooled_pairs: int = 1 << 21  # pairs that one such search may hold
+    pooled_pairs: int = 1 << 21  # pairs that a search for neighbours may hold for several sets
     pooled_rows: int = 30_000  # rows; from here on a search for neighbours is dear enough to serve several sets
 
     # Rules
@@ -254,7 +254,7 @@ class Tunables:
     counting_smallest_seconds: float = 3.0  # seconds for finding and counting the smallest reducts
 
     # Approximate reducts
-    group_sorting_work: int = 50  # work of that test for each row and word
+    group_sorting_work: int = 50  # work for each row and word in one test of a set on groups
     lookup_work: int = 3000  # work a word, to see whether what is known settles a set
     plain_node_work: int = 5000  # work of a node of the search in plain Python
     test_cube_work: int = 100_000  # work to set a solver up for a cube
@@ -267,7 +267,7 @@ class Tunables:
     verdict_words: int = 1 << 18  # words of one thread's table of verdicts
     latest_words: int = 1 << 14  # words of its latest clauses, and of its latest reducts; a power of two
     steady_share: int = 32  # a search for a minimum has this part of both, since it clears them for every call
-    pending_levels: int = 64  # levels of cubes in the kernel; a deeper search hands them back and goes on
+    pending_levels: int = 64  # levels of cubes in the partition kernel; a deeper search hands them back
     partition_call_work: int = 60_000  # work to call that kernel
     rising_share: int = 3  # times the work of the search for a cheaper set, to the search at the lower bound
     learning_leader_share: int = 6  # times the other's work, to learning or the search, whichever last raised the bound

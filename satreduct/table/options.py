@@ -32,7 +32,7 @@ _LISTS: dict[str, tuple[tuple[type, ...], str]] = {
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the command-line flag of the same name; None leaves the matter to the file.
+    """Each field is the option of the same name; None leaves the matter to the file.
 
     A column or a sheet is given by its name or, failing that, its 1-based number.
     """
@@ -55,7 +55,7 @@ class ReadOptions:
     dates: Literal["dmy", "mdy"] | None = None
     discretize: str | None = None
     discretize_columns: Sequence[str | int] = ()
-    max_categories: int | None = None  # a column of no more whole numbers is not binned; there is no such flag
+    max_categories: int | None = None  # a column of no more whole numbers is not binned; it has no flag
     cuts: str | PathLike[str] | Mapping[Any, Any] | None = None
 
     def __post_init__(self) -> None:

@@ -145,11 +145,9 @@ class Interpreter:
             raise Doubt([candidates[plain.index(None)]], advice)
         if candidates and None not in plain:
             values = self._numeric(spellings, candidates, list(filter(None, plain)), heading)
-            return (
-                replace(values, domain=replace(values.domain, doubt=doubt))
-                if doubt and values.domain.numeric
-                else values
-            )
+            if doubt and values.domain.numeric:
+                return replace(values, domain=replace(values.domain, doubt=doubt))
+            return values
         return self._textual(spellings, present, dict(zip(candidates, plain, strict=True)))
 
     def _numbers(self, texts: list[str], at: int) -> tuple[Sequence[str | None], Message | None]:

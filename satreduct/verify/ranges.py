@@ -58,9 +58,8 @@ def _split(inequalities: Sequence[Inequality], xs: Indices, ys: Indices) -> list
     rights = np.array([right[some_ys] for _, right in inequalities])
     below = (rights[:, None] <= rights[:, :, None]).sum(axis=2)
     spared = below * (lefts > rights[:, :, None]).sum(axis=2)
-    spared[(below < tuned.split_sample_rows // 8) | (below == tuned.split_sample_rows)] = (
-        0  # a sliver would cost a leaf and spare little
-    )
+    # A sliver would cost a leaf and spare little.
+    spared[(below < tuned.split_sample_rows // 8) | (below == tuned.split_sample_rows)] = 0
     best, at = np.unravel_index(spared.argmax(), spared.shape)
     if not spared[best, at]:
         middle = -(-len(ys) // (2 * tuned.leaf_rows)) * tuned.leaf_rows

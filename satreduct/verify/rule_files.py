@@ -113,9 +113,12 @@ class Reader:
         return None
 
     def _from_parts(self, number: int, premise: str, conclusion: str, figures: dict[str, Any]) -> Claim:
-        parts = [] if premise.strip().upper() in ("", "TRUE") else self._join.split(premise)[:: self._join.groups + 1]
-        conditions = tuple(test for part in parts for test in self._tests(part))
+        conditions = () if premise.strip().upper() in ("", "TRUE") else self._conjunction(premise)
         return self._claim(number, conditions, self._conclusion(conclusion.strip()), figures)
+
+    def _conjunction(self, text: str) -> tuple[StatedCondition, ...]:
+        parts = self._join.split(text)[:: self._join.groups + 1]
+        return tuple(test for part in parts for test in self._tests(part))
 
     def _from_json(self, number: int, rule: Any) -> Claim:
         conditions = tuple(self._test(name, operator, _text(value)) for name, operator, value in rule["if"])
@@ -154,8 +157,7 @@ class Reader:
             unbraced = re.sub(r"\{\s*(.*?)\s*\}$", r"\1", start)
             for spelling in start, f"{start})", unbraced, f"{decision} {start}", f"{decision} = {start}":
                 with suppress(InputError):
-                    parts = self._join.split(spelling)[:: self._join.groups + 1]
-                    tests = tuple(test for part in parts for test in self._tests(part))
+                    tests = self._conjunction(spelling)
                     if all(map(self._concludes, tests)):
                         return tests
         raise InputError(f"{quoted(text[:80])} names no single class of {decision}.")
@@ -172,9 +174,8 @@ class Reader:
         for bare in text, text[1:-1].strip() if text[:1] + text[-1:] == "()" else "":
             if between := self._between.fullmatch(bare):
                 name = self._spellings[between[3]]
-                return StatedCondition(name, between[2].replace("<", ">"), between[1]), StatedCondition(
-                    name, between[4], between[5]
-                )
+                low = StatedCondition(name, between[2].replace("<", ">"), between[1])
+                return low, StatedCondition(name, between[4], between[5])
             if comparison := self._comparison.fullmatch(bare):
                 name, symbol, word, value, bracketed = comparison.groups()
                 return self._compared(self._spellings[name], _OPERATORS[symbol or word or "="], value or bracketed)

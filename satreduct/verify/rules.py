@@ -29,11 +29,13 @@ if TYPE_CHECKING:
 
 ROUNDED = 0.01  # a stated confidence may be off by less than this
 
+_Kind = Literal["minimal", "redundant", "contradicted", "unsupported", "misreported"]
+
 
 class RuleVerdict(NamedTuple):
     line: int
     rule: str
-    verdict: Literal["minimal", "redundant", "contradicted", "unsupported", "misreported"]
+    verdict: _Kind
     support: int
     confidence: float | None  # None where no row meets the conditions
     coverage: float | None
@@ -123,14 +125,13 @@ class _Judge:
         confidence = support / fitting.bit_count() if fitting else None
         position = (against & -against).bit_length() - 1
         removable: list[str] = []
+        kind: _Kind
         if not fitting:
             kind, evidence = "unsupported", self._why_none(claim)
         elif not self._reaches(fitting, concluded):
             decision = shown(self.table.decision_domain.text(int(self.table.decisions[position])))
-            kind, evidence = (
-                "contradicted",
-                f"{self.table.named_rows(position)} meets the conditions and has {decision}",
-            )
+            kind = "contradicted"
+            evidence = f"{self.table.named_rows(position)} meets the conditions and has {decision}"
         elif (kept := self._sufficient_part(list(by_column.values()), concluded)) is not None:
             removable = [column for at, column in enumerate(by_column) if at not in kept]
             kind, evidence = "redundant", f"{' and '.join(map(shown, removable))} can go"
@@ -143,7 +144,7 @@ class _Judge:
         rule = f"IF {_worded(claim.conditions) or 'TRUE'} THEN {_worded(claim.conclusion)}"
         coverage = support / concluded.bit_count() if concluded else None
         row = int(self.table.row_numbers[position]) if against else None
-        return RuleVerdict(claim.line, rule, kind, support, confidence, coverage, row, removable, evidence)  # type: ignore[arg-type]
+        return RuleVerdict(claim.line, rule, kind, support, confidence, coverage, row, removable, evidence)
 
     def _reaches(self, fitting: int, concluded: int) -> bool:
         return (fitting & concluded).bit_count() * self.least.denominator >= fitting.bit_count() * self.least.numerator
@@ -203,7 +204,10 @@ class _Judge:
                 raise InputError(f"{quoted(column)} holds numbers, and {quoted(value[:80])} is none.") from None
         raise InputError(
             f"{quoted(column)} has no order that holds {quoted(value[:80])}; give one with ",
-            *(Option("dominance"), " and ", Option("order"), "."),
+            Option("dominance"),
+            " and ",
+            Option("order"),
+            ".",
         )
 
 

@@ -21,9 +21,8 @@ from satreduct.verify.partitions import RowPairs, checked
 class SharedSearches:
     def __init__(self, criterion: Criterion) -> None:
         self._criterion = criterion
-        self._held: deque[tuple[int, list[RowPairs]]] = deque(
-            maxlen=tuned.kept_pair_lists
-        )  # sets, each with all that it leaves
+        # Sets, each with all the pairs that it leaves.
+        self._held: deque[tuple[int, list[RowPairs]]] = deque(maxlen=tuned.kept_pair_lists)
 
     def untold(self, masks: Sequence[int], clock: Clock) -> Iterator[RowPairs | None]:
         """For each set, some pairs that count and that it fails to tell apart."""

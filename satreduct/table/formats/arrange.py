@@ -63,12 +63,7 @@ def transposed(grid: Grid, options: ReadOptions) -> Grid:
     while _is_annotation(grid.columns[kept[0]], grid.columns[kept[-1]]):
         remarks.append(grid.headings[kept.pop(0)].name)
     columns = turned([grid.columns[at] for at in kept], options.decimal != "," and not options.na)
-    headings = [
-        Heading(
-            name or f"row {at}",
-        )
-        for at, name in enumerate(names, 1)
-    ]
+    headings = [Heading(name or f"row {at}") for at, name in enumerate(names, 1)]
     labels = [grid.headings[at].name for at in kept] if grid.facts.get("header", True) else None
     notes = [f"Transposed: {len(columns):,} rows are the attributes, and {len(kept):,} columns the objects."]
     notes += [f"Left out, as words about the attributes: {listed(remarks)}."] if remarks else []

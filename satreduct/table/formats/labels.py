@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import itemgetter
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -106,14 +107,11 @@ def _from_mapping(grid: Grid, options: ReadOptions) -> tuple[_Key, _Labels]:
     if grid.row_labels is None and grid.facts.get("format") in ("frame", "arrays"):
         keys.insert(0, _Key(list(map(str, range(grid.rows)))))  # the default index
     known = set(names)
-    shared, key = max(((len(known.intersection(key.names)), key) for key in keys), key=_first, default=(0, _Key([])))
+    fits = [(len(known.intersection(key.names)), key) for key in keys]
+    shared, key = max(fits, key=itemgetter(0), default=(0, _Key([])))
     if not shared:
         raise _unmatched(grid, names)
     return key, _Labels(names, [heading], read.columns)
-
-
-def _first(items: Sequence[Any]) -> Any:
-    return items[0]
 
 
 def _check_wanted(names: Sequence[str], options: ReadOptions) -> None:
@@ -159,7 +157,7 @@ def _best_reading(grid: Grid, listings: list[Listing]) -> tuple[Listing, _Key, i
             fits += [((times, _headed(listing, at, name)), listing, key, at) for at, times in shared.items()]
     if not fits:
         raise _unmatched(grid, words)
-    most, listing, key, at = max(fits, key=_first)
+    most, listing, key, at = max(fits, key=itemgetter(0))
     if len(sheets := list(dict.fromkeys(fit[1].sheet for fit in fits if fit[0] == most and fit[1].sheet))) > 1:
         raise InputError(f"The sheets {listed(sheets)} all name the table's rows; keep only one of them.")
     return listing, key, at

@@ -30,7 +30,7 @@ class Listing(NamedTuple):
     delimiter: str | None = None
 
 
-def read_listings(path: FilePath, encoding: str | None = None) -> list[Listing]:
+def read_listings(path: FilePath) -> list[Listing]:
     data = read_bytes(path)
     if is_workbook(data):
         from satreduct.table.formats.workbook import read_sheets
@@ -42,7 +42,7 @@ def read_listings(path: FilePath, encoding: str | None = None) -> list[Listing]:
         grid = read_parquet(data)
         rows: list[Row] = [(1, grid.names), *zip(count(2), zip(*(each.cells() for each in grid.columns), strict=True))]
         return [Listing(rows[:SAMPLE_ROWS], rows.copy)]
-    text, declared = after_sep_line(Text.of(as_utf8(data, encoding)[0]))
+    text, declared = after_sep_line(Text.of(as_utf8(data)[0]))
     listings = []
     for delimiter in declared or [each for each in _DELIMITERS if each.encode() in text.data] or ",":
         dialect = dialect_of(text, delimiter)
