@@ -19,6 +19,7 @@ from satreduct.solve.source import Source
 from satreduct.solve.subject import Subject
 from satreduct.table.loaded import Loaded
 from satreduct.table.model import SetFamily, Table
+from satreduct.table.oracle import Oracle
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,12 +149,14 @@ def degree(positive: Flags) -> float:
 def describe(loaded: Loaded, source: Source, subset: int | None, *, clauses: bool, matrix: bool, classes: bool) -> Info:
     subject, clock, jobs, data = source.subject, source.clock, source.request.jobs, source.subject.data
     facts: dict[str, Any] = {"reading": loaded.facts, "first_rows": loaded.preview()}
-    if isinstance(data, SetFamily):
+    if isinstance(data, Oracle):
+        facts = {"attributes": list(data.names)}  # nothing was read
+    elif isinstance(data, SetFamily):
         facts |= {"rows": len(data.sets), "attributes": list(data.names), "decision": None} | subject.terms
     else:
         assert isinstance(loaded.data, Table)
         facts = _warning(subject, clock, jobs) | facts | _of_table(subject, loaded.data, clock, jobs)
-    if measured := not isinstance(data, SetFamily) and _is_approximate(subject):
+    if measured := isinstance(data, Table) and _is_approximate(subject):
         facts["quality"] = _quality(source, subject.everything)
     if classes:
         facts["classes"] = approximations.counted(subject, subject.everything, clock, jobs)

@@ -70,3 +70,12 @@ def test_bad_arguments_are_refused(tmp_path):
 def test_the_functions_own_error_comes_through():
     with pytest.raises(ZeroDivisionError):
         Problem.from_test(NAMES, lambda kept: 1 / len(kept) < 1).count(jobs=2)
+
+
+def test_info_gives_the_attributes_and_the_core():
+    problem = Problem.from_test(["a", "b", "c"], lambda kept: "b" in kept and len(kept) > 1)
+    assert problem.info().to_dict() == {"attributes": ["a", "b", "c"], "core": ["b"]}
+    assert str(problem.info()) == "attributes: a, b, c\ncore: {b}"
+    for option in "clauses", "matrix", "classes":
+        with pytest.raises(InputError):
+            problem.info(**{option: True})
