@@ -167,9 +167,8 @@ class ShapleyValues:
 
     @property
     def means(self) -> Floats:
-        return (self._sums / self.orders).round(
-            12
-        ) + 0.0  # so that rounding errors break no tie, and no zero has a sign
+        # So that rounding errors break no tie, and no zero has a sign.
+        return (self._sums / self.orders).round(12) + 0.0
 
     @property
     def errors(self) -> Floats:

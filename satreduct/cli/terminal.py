@@ -2,12 +2,14 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from satreduct.base import names
 from satreduct.base.clock import Clock, Progress, now
 from satreduct.base.figures import counted, duration, rounded
 from satreduct.base.tunables import tuned
@@ -28,6 +30,12 @@ class Notices(logging.Handler):
 
 def destination(output: str | None) -> str:
     return output or "-"
+
+
+def kept_aside(output: str | None) -> str:
+    """The end of a stopped listing's last line, if it left a partial file."""
+    partial = f"{output}.partial"
+    return f"; what was found is in {names.quoted(partial)}" if output and os.path.exists(partial) else ""
 
 
 def put(text: str) -> None:

@@ -15,8 +15,8 @@ from satreduct.compare.journal import fingerprint
 from satreduct.errors import InputError, Option, SatreductError
 from satreduct.problem import Problem, load
 from satreduct.table.model import SetFamily, Table
+from satreduct.table.source import FilePath
 
-FilePath = str | os.PathLike[str]
 Tables = FilePath | Iterable[FilePath] | Mapping[str, Problem]
 
 NOT_TABLES = ("*.md", "*.py", "*.toml", "*.hdr", "*.names", ".*", "README*", "LICENSE*", "SOURCES.*", "expected.tsv")

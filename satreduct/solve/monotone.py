@@ -46,13 +46,9 @@ def quality_of(subject: Subject, clock: Clock, jobs: int = 1) -> Quality:
 class MonotoneSource(Source):
     def __init__(self, subject: Subject, request: Request) -> None:
         if request.engines.name in BASELINES:
-            engine, others = (
-                Option("engine", request.engines.name),
-                (Option("engine", "sat"), Option("engine", "search")),
-            )
-            raise InputError(
-                engine, f" needs clauses, and {_cause(subject)} gives none; pass ", others[0], " or ", others[1], "."
-            )
+            engine = Option("engine", request.engines.name)
+            advice = Option("engine", "sat"), " or ", Option("engine", "search"), "."
+            raise InputError(engine, f" needs clauses, and {_cause(subject)} gives none; pass ", *advice)
         if isinstance(subject.data, Oracle):
             if request.scheduler is not None:
                 raise InputError(

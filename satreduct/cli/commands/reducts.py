@@ -1,6 +1,5 @@
 """The commands that find reducts."""
 
-import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +10,7 @@ from satreduct.base.clock import now
 from satreduct.base.figures import counted
 from satreduct.cli import DONE, OUT_OF_TIME, STOPPED
 from satreduct.cli.options import Checkpoint, Json, Output, Scheduler, format_for
-from satreduct.cli.terminal import Ending, destination, progress_bar, say, show
+from satreduct.cli.terminal import Ending, destination, kept_aside, progress_bar, say, show
 from satreduct.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,8 +47,8 @@ def enumerate_reducts(
     ending = endings.get(run.status, f"INCOMPLETE ({run.status})")
     if run.status in endings:
         ending = getattr(run, "verdict", ending)
-    if output and run.status in STOPPED and os.path.exists(f"{output}.partial"):
-        ending += f"; what was found is in {names.quoted(f'{output}.partial')}"
+    if run.status in STOPPED:
+        ending += kept_aside(output)
     return Ending(
         STOPPED.get(run.status, DONE),
         f"{counted(run.count, 'reduct')}, {ending}; {_engine(run.engine, run.statistics)}",

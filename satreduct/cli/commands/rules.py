@@ -1,6 +1,5 @@
 """The commands that find rules and let them vote."""
 
-import os
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -9,7 +8,7 @@ from satreduct.base import names
 from satreduct.base.figures import counted
 from satreduct.cli import CHECK_FAILED, DONE, STOPPED
 from satreduct.cli.options import Jobs, Json, Output, TimeLimit, format_for
-from satreduct.cli.terminal import Ending, destination, progress_bar, show
+from satreduct.cli.terminal import Ending, destination, kept_aside, progress_bar, show
 from satreduct.errors import InputError
 
 if TYPE_CHECKING:
@@ -77,8 +76,8 @@ def rules(
     if isinstance(found, Cover) and not interrupted:
         return Ending(STOPPED.get(found.proof, DONE), found.verdict)
     ending = "complete" if status == "complete" else f"INCOMPLETE ({status})"
-    if output and status in STOPPED and os.path.exists(f"{output}.partial"):
-        ending += f"; what was found is in {names.quoted(f'{output}.partial')}"
+    if status in STOPPED:
+        ending += kept_aside(output)
     return Ending(STOPPED.get(status, DONE), f"{counted(found.count, 'rule')}, {ending}")
 
 
