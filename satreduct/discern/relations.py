@@ -222,8 +222,8 @@ def equality(codes: Integers) -> Relation:
     return Relation(codes, wild=none, graded=none, directed=False)
 
 
-def relation_of(table: Table, meaning: Meaning, clock: Clock | None = None) -> Relation:
-    wild, clock = table.incomplete & (meaning.missing == "any"), clock or Clock()
+def relation_of(table: Table, meaning: Meaning, clock: Clock) -> Relation:
+    wild = table.incomplete & (meaning.missing == "any")
     match meaning.relation:
         case Tolerance():
             return _tolerance(table, meaning.relation, wild, clock)

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from satreduct.base import sets
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Family, Flags, Integers
+from satreduct.base.sets import Integers
 from satreduct.discern.comparison import Comparison
 from satreduct.discern.distances import RadiusRefuter
 from satreduct.discern.relations import Distances
@@ -64,9 +63,6 @@ class PairTest:
             return sufficient
         allowed = self.total - self.needed
         return self._loss(mask, allowed) <= allowed
-
-    def suffice(self, family: Family) -> Flags:
-        return np.array(list(map(self.suffices, sets.to_masks(family))), np.bool_)
 
     def _loss(self, mask: int, allowed: float) -> int:
         """The rows or pairs that the set fails on. It may stop counting once they are more than allowed."""

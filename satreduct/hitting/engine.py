@@ -58,7 +58,7 @@ class Filters:
 
     @cached_property
     def weighed(self) -> int:
-        """The attributes that some limit counts."""
+        """The attributes that some quota counts."""
         return sets.mask_of(a for limit in self.quotas for a, weight in enumerate(limit.weights) if weight)
 
     @property
@@ -84,7 +84,7 @@ class Step(NamedTuple):
 
 
 class Engine(Protocol):
-    """Searches cubes for the minimal hitting sets of its clauses, within a filters's size bound and limits.
+    """Searches cubes for the minimal hitting sets of its clauses, within its filters' size bound and quotas.
 
     Forced attributes that are in none of its clauses are carried along and count towards the bounds.
     The order of the reducts never depends on `budget` or `rows`, so work can be cut anywhere.

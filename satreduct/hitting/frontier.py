@@ -28,7 +28,7 @@ from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import UNBOUNDED, Filters
 from satreduct.hitting.ordering import Clause, orders
-from satreduct.hitting.simplify import Part, representative
+from satreduct.hitting.simplify import Part, by_representative
 from satreduct.hitting.tally import Sizes, Tally
 
 State = tuple[int, frozenset[int]]
@@ -123,7 +123,7 @@ def paths_of(part: Part, filters: Filters, clock: Clock) -> Paths | None:
     turns = _narrowest(_spelled(part.clauses), clock)
     if turns is None:
         return None
-    classes = {representative(members).bit_length() - 1: members for members in part.twins}
+    classes = by_representative(part.twins)
     states: list[State] = [(0, frozenset())]
     layers: list[_Layer] = []
     for turn in turns:

@@ -28,6 +28,16 @@ from satreduct.hitting.models import Models
 SOLVERS = ("minisat-gh", "minisat22", "glucose4", "glucose42", "cadical153", "cadical195")
 
 
+def needs_another_thread(solver: str) -> bool:
+    """On the main thread CaDiCaL takes Ctrl-C for itself and is unusable afterwards."""
+    return solver.startswith("cadical") and threading.current_thread() is threading.main_thread()
+
+
+def solving_flags(solver: str) -> dict[str, bool]:
+    """Without them PySAT would put a signal handler of its own around every call."""
+    return {} if solver.startswith("cadical") else {"expect_interrupt": True}
+
+
 @dataclass(frozen=True, eq=False)
 class Sat:
     clauses: Family
@@ -78,8 +88,7 @@ class Sat:
             if total > most:
                 return None
         swapping = total >= tuned.sat_probes * tuned.sat_swapping_reducts
-        if self.solver.startswith("cadical") and threading.current_thread() is threading.main_thread():
-            # On the main thread CaDiCaL takes Ctrl-C for itself and is unusable afterwards.
+        if needs_another_thread(self.solver):
             return threads.executor(1).submit(self._enumerate, cube, swapping).result()
         return self._enumerate(cube, swapping)
 
@@ -106,8 +115,7 @@ class Sat:
 
     def _block_all(self, solver: Any, models: Models) -> bool:
         """Returns whether no model is left, or else it gave up."""
-        # Without this flag PySAT would put a signal handler of its own around every call.
-        flags = {} if self.solver.startswith("cadical") else {"expect_interrupt": True}
+        flags = solving_flags(self.solver)
         for calls in range(tuned.sat_cube_models):
             if calls % 16 == 0 and _spent(solver, models) > min(tuned.sat_cube_work, self.patience):
                 break

@@ -21,6 +21,11 @@ def representative(twin_class: int) -> int:
     return twin_class & -twin_class
 
 
+def by_representative(twins: Twins) -> dict[int, int]:
+    """Each class, under the attribute that represents it."""
+    return {representative(members).bit_length() - 1: members for members in twins}
+
+
 def core_of(clauses: Family) -> int:
     return sets.union(clauses[sets.sizes(clauses) == 1])
 

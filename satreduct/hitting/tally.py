@@ -12,7 +12,7 @@ from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
-from satreduct.hitting.simplify import Twins, representative
+from satreduct.hitting.simplify import Twins, by_representative, representative
 
 Sizes = Counter[int]
 
@@ -44,7 +44,7 @@ class Tally:
         counts = np.bincount(kinds)
         examples = np.zeros(len(counts), np.intp)
         examples[kinds] = np.arange(len(kinds))
-        classes = {representative(members).bit_length() - 1: members for members in twins}
+        classes = by_representative(twins)
         tally = cls()
         for kind in np.flatnonzero(counts):
             size, *powers = (int(trait[examples[kind]]) for trait in traits)

@@ -8,7 +8,6 @@ first free attribute, and nothing is lost, since the judge keeps both kinds of s
 the order that splitting would give them, so the order depends neither on where the splits fell nor on what was known.
 """
 
-import threading
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -18,7 +17,7 @@ from satreduct.base import sets, threads
 from satreduct.base.tunables import tuned
 from satreduct.hitting.encoding import Encoding
 from satreduct.hitting.engine import Cubes, Filters, Quota, Step, cubes_of, pairs_of
-from satreduct.hitting.sat import SOLVERS
+from satreduct.hitting.sat import SOLVERS, needs_another_thread, solving_flags
 from satreduct.monotone.judge import Judge
 from satreduct.monotone.plain import affordable, step_of
 
@@ -58,8 +57,7 @@ class ProposingSat:
 
     def _solve(self, forced: int, free: int, budget: int) -> set[int] | None:
         """The cube's reducts, or None if it should be split."""
-        if self.solver.startswith("cadical") and threading.current_thread() is threading.main_thread():
-            # On the main thread CaDiCaL takes Ctrl-C for itself and is unusable afterwards.
+        if needs_another_thread(self.solver):
             return threads.executor(1).submit(self._solve, forced, free, budget).result()
         from pysat.solvers import Solver
 
@@ -85,8 +83,7 @@ class ProposingSat:
         """Add to the reducts until no model is left, or the judge's work reaches a limit. Was it the first?"""
         judge, free = self.judge, sets.mask_of(encoding.attributes)
         outside = list(sets.members(judge.everything & ~forced & ~free & ~self.filters.exclude))
-        # Without this flag PySAT would put a signal handler of its own around every call.
-        flags = {} if self.solver.startswith("cadical") else {"expect_interrupt": True}
+        flags = solving_flags(self.solver)
         solving = 0
         while judge.work < until:
             solver.conf_budget(tuned.sat_call_conflicts)
