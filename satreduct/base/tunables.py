@@ -156,6 +156,7 @@ class Tunables:
     cluster_task: int = 16  # times as long on Dask, which spends milliseconds on each
     cluster_dispatch: int = 32  # workers that one client keeps busy with tasks of that length
     connect_seconds: int = 10  # seconds to wait for a Dask scheduler
+    connect_tries: int = 5  # tries, since a handshake with a busy one can fail
     heartbeat_seconds: float = 0.1  # seconds between two looks at the clock while workers are busy
     queued_tasks: int = 2  # tasks a worker, so that none waits for the client
     leftover_parts: int = 4  # parts of what a task left over; finer ones seldom repay a task

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from satreduct.base import orphans, threads
 from satreduct.base.clock import on_this_stopwatch
 from satreduct.base.tunables import tuned
-from satreduct.errors import InputError, needing_extra
+from satreduct.errors import InputError, SatreductError, needing_extra
 from satreduct.hitting.engine import Cubes
 from satreduct.hitting.enumerator import Enumerator, Piece
 
@@ -107,12 +107,16 @@ class Hardware:
                     silence_logs=50,
                 )
             )
-        try:
-            client = Client(address, timeout=tuned.connect_seconds, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"No Dask scheduler answers at {self.scheduler!r}: {error}.") from None
-        self._held.callback(client.close)
-        return client
+        for _ in range(tuned.connect_tries):
+            try:
+                client = Client(address, timeout=tuned.connect_seconds, set_as_default=False)
+            except AssertionError:  # Dask's handshake fails if a busy scheduler adds a report to its greeting
+                continue
+            except (OSError, ValueError) as error:
+                raise InputError(f"No Dask scheduler answers at {self.scheduler!r}: {error}.") from None
+            self._held.callback(client.close)
+            return client
+        raise SatreductError(f"The Dask scheduler at {self.scheduler!r} is too busy to take a client; try again.")
 
 
 def _same(enumerator: Enumerator) -> Enumerator:

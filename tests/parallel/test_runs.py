@@ -276,6 +276,18 @@ def test_dask_gives_the_same_answers(client, problem):
     assert problem.count(scheduler=client.scheduler.address, engine="sat").sizes == problem.count().sizes
 
 
+def test_a_failed_handshake_is_tried_again(client, problem, monkeypatch):
+    real, tries = type(client), count()
+
+    def busy_at_first(*arguments, **options):
+        assert next(tries)
+        return real(*arguments, **options)
+
+    monkeypatch.setattr("distributed.Client", busy_at_first)
+    assert problem.count(scheduler=client.scheduler.address, engine="sat").sizes == problem.count().sizes
+    assert next(tries) >= 2
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 def test_a_killed_worker_costs_no_reduct(client, monkeypatch):
     tuned.change(cluster_task=1)
