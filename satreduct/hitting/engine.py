@@ -1,10 +1,12 @@
 """What every engine is asked, and what it answers."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from satreduct.base import sets
 from satreduct.base.sets import Family, Flags
@@ -62,6 +64,15 @@ class Filters:
         return sets.mask_of(a for limit in self.quotas for a, weight in enumerate(limit.weights) if weight)
 
     @property
+    def weights(self) -> NDArray[np.int64]:
+        """A row for each quota, as the kernels take them; one empty row if there is none."""
+        return np.array([quota.weights for quota in self.quotas] or [()], np.int64)
+
+    @property
+    def capacities(self) -> NDArray[np.int64]:
+        return np.array([quota.capacity for quota in self.quotas], np.int64)
+
+    @property
     def only_downward(self) -> bool:
         return not (self.min_size or self.include or any(limit.is_floor for limit in self.quotas))
 
@@ -92,3 +103,18 @@ class Engine(Protocol):
 
     def advance(self, cubes: Cubes, budget: int, rows: int) -> Step:
         """Search until about `budget` is spent or `rows` reducts are listed; with no `rows`, only count."""
+
+
+class LaidOut(ABC):
+    """A compiled search whose layout serves any filters."""
+
+    def asking(self, filters: Filters) -> Self:
+        """The same search under other bounds."""
+        other = object.__new__(type(self))  # `copy` would go through `__reduce__`, and lay all out again
+        vars(other).update(vars(self))
+        other._ask(filters)
+        return other
+
+    @abstractmethod
+    def _ask(self, filters: Filters) -> None:
+        """Set all that depends on the filters."""

@@ -1,7 +1,7 @@
 """The `search` engine: lays out clauses and memory for `kernels.search`, which explains the method."""
 
 import threading
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from satreduct import kernels
 from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
-from satreduct.hitting.engine import Cubes, Filters, Step
+from satreduct.hitting.engine import Cubes, Filters, LaidOut, Step
 from satreduct.hitting.layout import laid_out, occupied_words
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.tree import (
@@ -30,7 +30,7 @@ from satreduct.kernels.tree import (
 )
 
 
-class Search:
+class Search(LaidOut):
     def __init__(self, clauses: Family, filters: Filters) -> None:
         self._clauses = clauses
         self._words = clauses.shape[1]
@@ -38,13 +38,6 @@ class Search:
         self._occupied = occupied_words(self._planes)
         self._levels = min(len(self._labels), len(clauses), tuned.stack_levels) + 4
         self._ask(filters)
-
-    def asking(self, filters: Filters) -> Self:
-        """The same clauses under other bounds."""
-        other = object.__new__(type(self))
-        vars(other).update(vars(self))
-        other._ask(filters)
-        return other
 
     def _ask(self, filters: Filters) -> None:
         self._filters, self._local = filters, threading.local()
@@ -59,8 +52,8 @@ class Search:
             minimal=int(not filters.tight),
             swept=tuned.swept_clauses,
             swept_long=tuned.swept_long_clauses,
-            weights=np.array([limit.weights for limit in filters.quotas] or [()], np.int64),
-            capacities=np.array([limit.capacity for limit in filters.quotas], np.int64),
+            weights=filters.weights,
+            capacities=filters.capacities,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

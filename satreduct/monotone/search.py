@@ -1,7 +1,7 @@
 """The `search` engine over partitions: lays out memory for `kernels.partitions`, which explains the method."""
 
 import threading
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from satreduct import kernels
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.tunables import tuned
-from satreduct.hitting.engine import Cubes, Filters, Step, cubes_of
+from satreduct.hitting.engine import Cubes, Filters, LaidOut, Step, cubes_of
 from satreduct.kernels import disorder
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.disorder import (
@@ -30,7 +30,7 @@ from satreduct.monotone.judge import Judge
 from satreduct.monotone.quality import GroupQuality
 
 
-class PartitionSearch:
+class PartitionSearch(LaidOut):
     holds_gil = False
 
     def __init__(self, quality: GroupQuality, filters: Filters, core: int = 0, steady: bool = False) -> None:
@@ -41,13 +41,6 @@ class PartitionSearch:
         self._local = threading.local()
         self._ask(filters)
 
-    def asking(self, filters: Filters) -> Self:
-        """The same search under other bounds, in the same memory."""
-        other = object.__new__(type(self))
-        vars(other).update(vars(self))
-        other._ask(filters)
-        return other
-
     def _ask(self, filters: Filters) -> None:
         self._filters = filters
         self._goal = Threshold(
@@ -56,8 +49,8 @@ class PartitionSearch:
             minimal=int(not filters.tight),
             testing=0,
             core=sets.from_masks([self._core], self._words),
-            weights=np.array([quota.weights for quota in filters.quotas] or [()], np.int64),
-            capacities=np.array([quota.capacity for quota in filters.quotas], np.int64),
+            weights=filters.weights,
+            capacities=filters.capacities,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
