@@ -30,10 +30,11 @@ def empty(words: int) -> Family:
     return np.zeros((0, words), np.uint64)
 
 
-def pack(flags: Flags) -> Family:
-    """The family whose set `i` holds attribute `a` where `flags[i, a]`."""
+def pack(flags: Flags, lanes: int = 1) -> Family:
+    """The family whose set `i` holds attribute `a` where `flags[i, a]`, in a multiple of `lanes` words."""
     count, attributes = flags.shape
-    octets = np.zeros((count, 8 * words_for(attributes)), np.uint8)
+    words = words_for(attributes)
+    octets = np.zeros((count, 8 * (words + -words % lanes)), np.uint8)
     octets[:, : -(-attributes // 8)] = np.packbits(flags, axis=1, bitorder="little")
     return octets.view(np.uint64)
 

@@ -12,11 +12,7 @@ from satreduct.table.model import MISSING
 
 def row_sets(flags: Flags) -> Family:
     """One set of rows for each row of `flags`, padded to whole vectors."""
-    count, rows = flags.shape
-    words = sets.words_for(rows)
-    octets = np.zeros((count, 8 * (words + -words % LANES)), np.uint8)
-    octets[:, : -(-rows // 8)] = np.packbits(flags, axis=1, bitorder="little")
-    return octets.view(np.uint64)
+    return sets.pack(flags, LANES)
 
 
 def sliced(codes: Integers, offsets: Integers, ordered: Flags, wild: bool) -> Slices:
