@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
+from typing import Any, TypeVar
 
 import satreduct
 from experiments.isolation import Figures
@@ -15,6 +15,7 @@ from experiments.record import Run
 
 SECONDS = 1800
 
+Result = TypeVar("Result")
 Lines = Iterator[Figures]  # of the benchmark's table, each by its column headings
 
 
@@ -63,11 +64,15 @@ def _lines(run: Run, header: list[str]) -> list[Figures]:
     return run["lines"] if run.ok else [{header[0]: run.status}]
 
 
-def _collect(work: Callable[[], Lines], ratio: bool) -> Figures:
+def within_scratch(work: Callable[[], Result]) -> Result:
     os.chdir(tempfile.gettempdir())  # the run's own, so a benchmark may write files by any name
     # The commands must run the code that the results name, whether or not that is installed.
     os.environ["PYTHONPATH"] = str(Path(satreduct.__file__).parent.parent)
-    lines = list(work())
+    return work()
+
+
+def _collect(work: Callable[[], Lines], ratio: bool) -> Figures:
+    lines = within_scratch(lambda: list(work()))
     for line in lines if ratio else ():
         *_, theirs, ours = line.values()
         line["Ratio"] = theirs / ours

@@ -43,12 +43,17 @@ class Table:
     @property
     def arguments(self) -> list[object]:
         """For the command line."""
-        arguments: list[object] = [self.path]
-        for option, value in self.options.items():
-            flag = f"--{'no-' * (value is False)}{option.replace('_', '-')}"
-            values = value if isinstance(value, list) else [value]
-            arguments += [flag] if isinstance(value, bool) else [f"{flag}={each}" for each in values]
-        return arguments
+        return [self.path, *flags(self.options)]
+
+
+def flags(options: dict[str, Any]) -> list[str]:
+    """Keywords of Python as options of the command."""
+    words = []
+    for option, value in options.items():
+        flag = f"--{'no-' * (value is False)}{option.replace('_', '-')}"
+        values = value if isinstance(value, list) else [value]
+        words += [flag] if isinstance(value, bool) else [f"{flag}={each}" for each in values]
+    return words
 
 
 def in_folder(folder: Path, options: dict[str, Any]) -> dict[str, Table]:
@@ -70,7 +75,7 @@ def random_table(
     name = f"random {rows}x{attributes}, {values} values"
     name += f", {inconsistency:.0%} inconsistent" * bool(pairs) + f", {copies} copies of each column" * (copies > 1)
     path = folder / f"{name}, seed {seed}.csv"
-    _write(path, [header, *np.column_stack([np.tile(cells, copies), classes]).tolist()])
+    write_lines(path, [header, *np.column_stack([np.tile(cells, copies), classes]).tolist()])
     return Table(name, path)
 
 
@@ -95,11 +100,11 @@ def write_slice(table: Table, path: Path, seed: int, rows: int, attributes: int)
     decisions = [column for column, name in enumerate(header) if name not in kept]
     columns = list(map(header.index, kept))
     lines = ([*(row[at] for at in columns), "/".join(row[at] for at in decisions)] for row in [header, *chosen])
-    _write(path, lines)
+    write_lines(path, lines)
     return {"rows": len(chosen), "attributes": len(kept)}
 
 
-def _write(path: Path, lines: Iterable[list[Any]]) -> None:
+def write_lines(path: Path, lines: Iterable[list[Any]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows(lines)
 

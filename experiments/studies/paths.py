@@ -1,132 +1,235 @@
-"""Every command, format, criterion and missing rule, beside the cost of reading the input and writing the output."""
+"""Every kind of question through the command, Python and scikit-learn, at a usual size and at ten times it.
 
-import csv
+Paths are ranked by their distance from the least that any program must do: read the input and write the output. Times
+are those of the processor, on one core.
+"""
+
+import resource
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 import satreduct
-from experiments.benchmark import SECONDS, Lines, tabulate
+from experiments.benchmark import SECONDS, Lines, tabulate, within_scratch
+from experiments.isolation import Figures, forked
 from experiments.lab import Lab, study
-from experiments.tables import Table, random_table
+from experiments.realistic import KINDS, realistic_table
+from experiments.tables import Table, flags, random_table
 from experiments.timing import COMMAND, process, timed
-from satreduct.baselines.heuristics import METHODS
-from satreduct.discern.criteria import CRITERIA
-from satreduct.output.formats import FORMATS
+from satreduct.compare.isolation import hand_in
 
 HELD_OUT = 2000  # added to the seed, so that no other study draws these tables
-TIME_LIMIT = 20
+TIME_LIMIT = 5
 OUT = Path("out")
+QUICK_SHAPE = 60, 8
 
-Call = Callable[[satreduct.Problem], object]
+Options = dict[str, Any]
 
-
-def shuffled(table: Table, seed: int) -> Path:
-    """Rows and attributes in random order, with one cell in a thousand missing."""
-    header, *rows = csv.reader(table.plain_bytes().decode().splitlines())
-    random, cells = np.random.default_rng(seed), np.array(rows, object)
-    cells[:, :-1][random.random(cells[:, :-1].shape) < 0.001] = "?"
-    columns = [*random.permutation(len(header) - 1), len(header) - 1]
-    with open("shuffled.csv", "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(np.vstack([np.array(header, object), random.permutation(cells)])[:, columns])
-    return Path("shuffled.csv")
+RELATIONS: list[Options] = [{"tolerance": 0.05}, {"radius": 0.1}]
+DOMINANCE, MDL, TERCILES = {"dominance": True}, {"discretize": "mdl"}, {"discretize": "quantile:3"}
+MAJORITY = {"criterion": "majority", "epsilon": 0.05}
+# The command for a method of `Problem`, where it has another name.
+VERBS = {"reducts": ["enumerate"], "estimate": ["count", "--estimate"], "tally": ["rules", "--count"]}
+VERBS |= {"tradeoff": ["minimum", "--tradeoff"]}
 
 
-def paths(names: tuple[str, ...], bound: dict[str, int]) -> Iterator[tuple[list[object], dict[str, str], Call]]:
-    """Each as a command, and as the options and the call that do the same in Python."""
-    running: dict[str, Any] = {"jobs": 1, "time_limit": TIME_LIMIT}
-    asking, flags = running | bound, [f"--max-size={size}" for size in bound.values()]
+class Question(NamedTuple):
+    kind: str  # of table
+    method: str  # of `Problem`; or "tally", "compare" or "from_test"
+    reading: Options
+    asking: Options
 
-    def count(problem: satreduct.Problem, **how: Any) -> None:
-        if not problem.count(**how, **asking).complete:
-            raise satreduct.TimeLimitError
-
-    def write(problem: satreduct.Problem, form: str = "text", **how: Any) -> None:
-        run = problem.reducts(**(running if "limit" in how else asking), **how)
-        run.write(OUT, form)
-        if run.status == "time limit":
-            raise satreduct.TimeLimitError
-
-    def minimum(problem: satreduct.Problem) -> None:
-        if not problem.minimum(**running).optimal:
-            raise satreduct.TimeLimitError
-
-    yield ["info"], {}, lambda problem: problem.info(**running)
-    for criterion in CRITERIA:
-        yield ["count", *flags], {"criterion": criterion}, count
-    for rule in "any", "drop":
-        yield ["count", *flags], {"missing": rule}, count
-    yield ["count", "--by-attribute", *flags], {}, partial(count, by_attribute=True)
-    yield ["count", "--estimate", *flags], {}, lambda problem: problem.estimate(**asking)
-    for form in FORMATS:
-        yield ["enumerate", f"--format={form}", *flags], {}, partial(write, form=form)
-    yield ["enumerate", "--by-size", *flags], {}, partial(write, by_size=True)
-    yield ["enumerate", "--limit=100"], {}, partial(write, limit=100)
-    yield ["minimum"], {}, minimum
-    yield ["export"], {}, lambda problem: problem.export(OUT, **running)
-    for method in METHODS:
-        yield ["heuristic", f"--method={method}"], {}, lambda p, m=method: p.heuristic(m, time_limit=TIME_LIMIT)
-    yield ["verify", "--candidates=all.txt"], {}, lambda problem: problem.verify(names)
-    yield ["report", *flags], {}, lambda problem: problem.report(**asking).write(OUT)
-    yield ["(iterating tuples)"], {}, lambda problem: deque(problem.reducts(**asking), 0)
+    @property
+    def words(self) -> list[str]:
+        return [*VERBS.get(self.method, [self.method]), *flags(self.reading | self.asking)]
 
 
-def measure(table: Table, seed: int, bound: dict[str, int]) -> Lines:
-    def in_python(options: dict[str, str], call: Call) -> object:
-        return call(satreduct.load(path, **options))
+def questions() -> Iterator[Question]:
+    def ask(kind: str, method: str, reading: Options | None = None, **asking: Any) -> Question:
+        return Question(kind, method, reading or {}, asking)
 
-    def line(label: str, work: Callable[[], object], command: list[object]) -> dict[str, object]:
-        OUT.write_bytes(b"")
-        try:
-            _, seconds = timed(work, runs=1)
-        except satreduct.TimeLimitError:
-            return {"Path": label, "Python (s)": "time-out"}
-        seconds = min(seconds, timed(work, runs=1)[1]) if seconds < 1 else seconds  # the first pays for imports
-        floor = reading + timed(partial(Path("copy").write_bytes, OUT.read_bytes()), runs=1)[1]
-        # The verdict on all attributes is "redundant" and a report may be partial, which are no failures here.
-        whole = {"Command (s)": process(command, runs=1, statuses=(0, 1, 3)).seconds} if command else {}
-        return {
-            "Path": label,
-            "Python (s)": seconds,
-            "Reading and writing (s)": floor,
-            "Ratio": seconds / floor,
-        } | whole
+    for kind, reading in ("survey", {}), ("records", {}), ("genes", TERCILES), ("words", {}):
+        yield ask(kind, "info", reading, classes=True)
+        yield ask(kind, "minimum", reading)
+        yield ask(kind, "importance", reading, top=10)
+        yield ask(kind, "stability", reading, folds=5, shuffles=20)
+        yield ask(kind, "reducts", reading, diverse=5)
+        yield ask(kind, "rules", reading, top=20)
+        yield ask(kind, "classify", reading, folds=3)
+        yield ask(kind, "report", reading)
 
-    path = shuffled(table, seed)
-    problem, reading = timed(partial(satreduct.load, path))
-    Path("all.txt").write_text(", ".join(problem.attributes))
-    for (verb, *flags), options, call in paths(problem.attributes, bound):
-        flags += [f"--{name}={value}" for name, value in options.items()]
-        extra = ["-o", OUT] * (verb in ("enumerate", "export", "report")) + [f"--time-limit={TIME_LIMIT}"]
-        command = [] if "(" in verb else [*COMMAND, verb, path, *flags, *extra]
-        yield line(" ".join([verb, *flags]), partial(in_python, options, call), command)
-    yield line("(selector)", selecting(path), [])
+    yield ask("survey", "count")
+    yield ask("survey", "count", {"missing": "any"})
+    yield ask("survey", "reducts", sample=100)
+    for criterion in "positive", "generalized", "distribution", "pairwise", "majority", "gini", "keys":
+        yield ask("survey", "minimum", {"criterion": criterion, "epsilon": 0.05})
+    yield ask("survey", "count", MAJORITY, max_size=5)
+    yield ask("survey", "minimum", {"missing": "any", "epsilon": 0.05})
+    yield ask("survey", "tradeoff", {"criterion": "majority"}, max_size=4)
+    yield ask("survey", "tally", max_size=4)
+    for form in "text", "jsonl", "csv":
+        yield ask("survey", "rules", max_size=5, format=form)
+    yield ask("survey", "rules", min_support=50)
+    yield ask("survey", "rules", min_support=50, min_confidence=0.9)
+    yield ask("survey", "rules", cover=True, max_size=4)
+    yield ask("survey", "rules", lem2=True)
+    yield ask("survey", "compare", methods="greedy", folds=3)
+    yield ask("survey", "from_test")
+
+    for kind, relation in *(("measurements", relation) for relation in RELATIONS), ("ratings", DOMINANCE):
+        yield ask(kind, "info", relation, classes=True)
+        yield ask(kind, "minimum", relation)
+        yield ask(kind, "count", relation)
+        yield ask(kind, "minimum", relation | {"epsilon": 0.05})
+        yield ask(kind, "importance", relation, top=10)
+    yield ask("measurements", "stability", RELATIONS[0], folds=5, shuffles=20)
+    yield ask("measurements", "report", RELATIONS[0])
+    yield ask("measurements", "minimum", MDL)
+    yield ask("measurements", "classify", folds=3)
+    yield ask("ratings", "tally", DOMINANCE)
+    yield ask("ratings", "rules", DOMINANCE, top=20)
+    yield ask("ratings", "rules", DOMINANCE, min_support=200)
+
+    yield ask("records", "minimum", MAJORITY)
+    yield ask("records", "minimum", RELATIONS[0])
+    yield ask("records", "rules", min_support=1000)
+    yield ask("genes", "minimum", MDL)
+    yield ask("genes", "minimum", {"tolerance": 0.2})
+    yield ask("genes", "estimate", TERCILES)
+    yield ask("words", "reducts", sample=100)
 
 
-def selecting(path: Path) -> Callable[[], object]:
-    from pyarrow.csv import ConvertOptions, read_csv
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """With those of its child processes."""
 
-    from satreduct.sklearn import ReductSelector
+    def so_far() -> float:
+        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
-    frame = read_csv(path, convert_options=ConvertOptions(null_values=["?"], strings_can_be_null=True)).to_pandas()
-    return partial(ReductSelector(time_limit=TIME_LIMIT).fit, frame.iloc[:, :-1], frame.iloc[:, -1])
+    began = so_far()
+    work()
+    return so_far() - began
 
 
-@study("paths", "Every path, on shuffled and generated tables", SECONDS)
+def warm_seconds(work: Callable[[], object]) -> float:
+    """A first call also pays for imports and for linking, which matters if it is short."""
+    seconds = cpu_seconds(work)
+    return min(seconds, cpu_seconds(work)) if seconds < 1 else seconds
+
+
+def answer(question: Question, table: Table) -> bool:
+    """Reads, asks and writes in Python. False if the time limit cut the answer short."""
+    problem, asking = table.load(), question.asking | {"time_limit": _time_limit(question)}
+    form = [asking.pop("format")] if "format" in asking else []
+    try:
+        result = _result(problem, question.method, asking)
+        if hasattr(result, "write") and question.method != "compare":
+            result.write(OUT, *form)
+        else:
+            OUT.write_text(str(result), encoding="utf-8")
+    except satreduct.TimeLimitError:
+        return False
+    return bool(getattr(result, "complete", True)) or getattr(result, "status", None) == "limit"
+
+
+def _time_limit(question: Question) -> int:
+    """A report gives each of its parts a share."""
+    return TIME_LIMIT * (4 if question.method == "report" else 1)
+
+
+def _result(problem: satreduct.Problem, method: str, asking: Options) -> Any:
+    match method:
+        case "tally":
+            return problem.rules(**asking).tally()
+        case "compare":
+            from satreduct.compare import compare
+
+            return compare({"table": problem}, **asking)
+        case "from_test":
+            most = 0.9 * problem.dependency()
+            tested = satreduct.Problem.from_test(problem.attributes, lambda kept: problem.dependency(kept) >= most)
+            return tested.reducts(limit=20, **asking)
+    return getattr(problem, method)(**asking)
+
+
+def estimator(question: Question, table: Table) -> Callable[[], object] | None:
+    """The same work on a frame in memory, where scikit-learn has a door to it."""
+    if question.method not in ("minimum", "classify"):
+        return None
+    from sklearn.model_selection import cross_val_predict
+
+    from satreduct.sklearn import ReductSelector, RuleClassifier
+
+    warnings.simplefilter("ignore")
+    frame = table.load().to_frame()
+    X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
+    if question.method == "classify":
+        return partial(cross_val_predict, RuleClassifier(**question.reading), X, y, cv=question.asking["folds"])
+    if question.reading.get("criterion") == "keys":
+        X = frame
+    return partial(ReductSelector(**{"discretize": None} | question.reading, time_limit=TIME_LIMIT).fit, X, y)
+
+
+def measure(question: Question, usual: Table, tenfold: Table) -> Figures:
+    """A path that its time limit stops goes through no other door."""
+    finished: list[bool] = []
+    for size, plain in ("usual", usual), ("tenfold", tenfold):
+        table = replace(plain, options=plain.options | question.reading)
+        hand_in({size: warm_seconds(lambda table=table: finished.append(answer(question, table)))})
+        hand_in({f"{size}_finished": finished[-1]})
+    written = OUT.read_bytes() if OUT.exists() else b""
+    figures = {"floor": cpu_seconds(tenfold.load) + cpu_seconds(partial(OUT.write_bytes, written))}
+    if finished[-1] and question.method != "from_test":
+        verb, *words = question.words
+        words += ["-o", "out.html" if verb == "report" else OUT] * (question.method in ("reducts", "rules", "report"))
+        arguments = [verb, *tenfold.arguments, *words, f"--time-limit={_time_limit(question)}"]
+        whole = process([*COMMAND, *arguments], runs=1, statuses=(0, 3))
+        figures |= {"command": whole.cpu_seconds, "megabytes": whole.megabytes}
+        if fit := estimator(question, tenfold):
+            figures["estimator"] = cpu_seconds(fit)
+    return figures
+
+
+def _generate(folder: Path, seed: int, kind: str, shape: tuple[int, int]) -> Figures:
+    realistic_table(folder, seed, kind, shape)
+    return {}
+
+
+def _tables(lab: Lab, kind: str) -> Iterator[Table]:
+    """They are made in a fork, so that the harness stays small."""
+    for shape in [QUICK_SHAPE] * 2 if lab.quick else KINDS[kind][1:]:
+        recipe = lab.inputs, lab.seed + HELD_OUT, kind, shape
+        forked(partial(_generate, *recipe), lab.caps)
+        yield realistic_table(*recipe)
+
+
+@study("paths", "Every path, on generated tables of six kinds", 120)
 def every_path(lab: Lab) -> None:
-    seed = lab.seed + HELD_OUT
-    cases: list[tuple[Table, dict[str, int]]] = []
-    if lab.settings.folder or lab.quick:
-        cases += [(table, {}) for table in lab.tables(["lymphography", "student-mat", "connect-4"])]
-    if lab.as_published:
-        cases += [(random_table(lab.inputs, seed, 150, 48, 4), {})]
-        cases += [(random_table(lab.inputs, seed, 200_000, 16, 6), {})]
-        cases += [(random_table(lab.inputs, seed, 60, 10_000, 3), {"max_size": 2})]
-    tabulate(lab, "Results", {table.name: partial(measure, table, seed, bound) for table, bound in cases})
+    """--tables chooses kinds of table, and --methods commands."""
+    kinds = {kind: list(_tables(lab, kind)) for kind in KINDS if kind in (lab.settings.tables or KINDS)}
+    verbs = lab.methods(dict.fromkeys(question.words[0] for question in questions()))
+    ranked = []
+    for question in questions():
+        if question.kind in kinds and question.words[0] in verbs:
+            work = partial(within_scratch, partial(measure, question, *kinds[question.kind]))
+            run = lab.once(question.kind, " ".join(question.words), work)
+            if run.ok:
+                ranked.append((run["tenfold"] / run["floor"], run))
+    header = ["Path", "Table", "Usual (s)", "Tenfold (s)", "Times reading and writing"]
+    header += ["Command (s)", "Peak memory (MB)", "Estimator (s)"]
+    rows = [
+        [run.method, run.table, _shown(run.figures, "usual"), _shown(run.figures, "tenfold"), ratio]
+        + [run.figures.get(figure, "") for figure in ("command", "megabytes", "estimator")]
+        for ratio, run in sorted(ranked, key=lambda entry: -entry[0])
+    ]
+    lab.page.table("Slowest first", header, rows)
+
+
+def _shown(figures: Figures, size: str) -> object:
+    return figures[size] if figures[f"{size}_finished"] else f"stopped at {figures[size]:.1f}"
 
 
 def across_a_word(table: Table) -> Lines:
