@@ -72,13 +72,18 @@ def members(mask: int) -> Iterator[int]:
 
 
 def union(family: Family) -> int:
+    words = family.shape[1]
+    if len(family) > 1024 and 1 < words < 64:  # NumPy is slow along short rows, so 32 of them are read as one
+        whole = len(family) & -32
+        folded = np.bitwise_or.reduce(family[:whole].reshape(-1, 32 * words), axis=0)
+        family = np.concatenate([folded.reshape(32, words), family[whole:]])
     return int.from_bytes(np.bitwise_or.reduce(family, axis=0).tobytes(), "little")
 
 
 def sizes(family: Family) -> NDArray[np.int64]:
+    # NumPy's own sum along a short axis is many times slower than either of these.
     if family.shape[1] > 4:
-        return np.bitwise_count(family).sum(axis=1, dtype=np.int64)
-    # NumPy sums along a short axis many times slower than it adds columns.
+        return np.einsum("ij->i", np.bitwise_count(family), dtype=np.int64)
     return sum((np.bitwise_count(column) for column in family.T), np.zeros(len(family), np.int64))
 
 
@@ -102,11 +107,24 @@ def first_attributes(family: Family) -> Integers:
 
 
 def entries(family: Family) -> tuple[Integers, Integers]:
-    """The row and the attribute of each member of each set. Only the words that hold any are unpacked."""
+    """The row and the attribute of each member of each set. Only the words that hold any are read."""
     filled = np.flatnonzero(family != 0)
-    bits = np.flatnonzero(unpack(family.ravel()[filled][:, None], 64))
-    rows, words = np.divmod(filled, family.shape[1])
-    return rows[bits >> 6], (64 * words)[bits >> 6] + (bits & 63)
+    words = family.ravel()[filled]
+    counts = np.bitwise_count(words)
+    if counts.max(initial=0) > 4:
+        bits = np.flatnonzero(unpack(words[:, None], 64)) & 63
+    else:  # a few rounds, each taking every word's lowest bit, are quicker than looking at all 64
+        places = np.cumsum(counts, dtype=np.int64) - counts
+        bits = np.empty(counts.sum(dtype=np.int64), np.int64)
+        while len(words):
+            below = words - np.uint64(1)
+            bits[places] = np.bitwise_count(below & ~words)
+            words &= below
+            left = np.flatnonzero(words != 0)
+            words, places = words[left], places[left] + 1
+    filled = np.repeat(filled, counts)
+    rows = filled // family.shape[1]
+    return rows, (filled - rows * family.shape[1] << 6) + bits
 
 
 def by_size(family: Family) -> Iterator[tuple[int, Family]]:
@@ -119,16 +137,38 @@ def by_size(family: Family) -> Iterator[tuple[int, Family]]:
 
 
 def canonical(family: Family) -> Family:
-    """The distinct sets, smallest first, in an order that depends on nothing but the sets."""
+    """The distinct sets, smallest first, in an order that depends on nothing but the sets: by their bytes."""
     if family.shape[1] == 1:
         family = np.sort(family, axis=0)
+    elif are_short(family):
+        keys = _short_keys(family)
+        order = np.argsort(keys)
+        return family.take(order[np.diff(keys[order], prepend=-1) > 0], axis=0)
     else:
         records = np.ascontiguousarray(family).view(f"S{8 * family.shape[1]}")
         family = np.sort(records, axis=0).view(np.uint64)
     distinct = np.ones(len(family), np.bool_)
     distinct[1:] = sizes(family[1:] ^ family[:-1]) > 0
-    family = family[distinct]
-    return family[np.argsort(sizes(family), kind="stable")]
+    family = family.compress(distinct, axis=0)
+    return family.take(np.argsort(sizes(family), kind="stable"), axis=0)
+
+
+def are_short(family: Family) -> bool:
+    """Whether there are many sets, and the members of each can be written as the digits of one integer."""
+    most = 63 // (64 * family.shape[1]).bit_length()
+    return len(family) > 512 and all(sizes(some).max() <= most for some in (family[-16:], family))
+
+
+def _short_keys(family: Family) -> Integers:
+    """Such integers. They sort by size and then by bytes, and far more quickly than the bytes do."""
+    keys, digit = np.zeros(len(family), np.int64), (64 * family.shape[1]).bit_length()
+    step = max(1, (1 << 16) // family.shape[1])  # to stay in the cache
+    for start in range(0, len(family), step):
+        rows, bits = entries(family[start : start + step, ::-1].byteswap())
+        counts = np.bincount(rows)
+        places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+        np.add.at(keys[start:], rows, bits + 1 << digit * places)
+    return keys
 
 
 def transposed(family: Family, attributes: int) -> Family:

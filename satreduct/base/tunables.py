@@ -85,6 +85,7 @@ class Tunables:
 
     # Decomposition
     few_attributes: int = 12  # attributes; so few have too few reducts to repay a split into components
+    twin_sample: int = 16  # clauses an attribute that are looked at first, to rule out twins
     plain_sets: int = 64  # clauses and reducts of a component that plain Python solves before an engine has started
     trial_clauses: int = 100  # clauses, above which `auto` does not try `sat`
     trial_literals: int = 2000  # literals, likewise

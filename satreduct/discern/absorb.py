@@ -22,7 +22,7 @@ class TooManyClauses(LimitError):
 
 def minimal_sets(family: Family, clock: Clock, jobs: int = 1) -> Family:
     """The sets that contain no other, in canonical order."""
-    nothing_to_absorb = family.size > tuned.copied_words and surely_minimal([family], clock) == len(family)
+    nothing_to_absorb = _is_bulky(family) and surely_minimal([family], clock) == len(family)
     family = _canonical(family, clock)
     if nothing_to_absorb or not len(family) or len(set(sets.sizes(family[[0, -1]]).tolist())) == 1:
         return family
@@ -59,9 +59,13 @@ def _check_size(octets: int) -> None:
         raise TooManyClauses(f"The minimal discernibility set passes the limit of {tuned.max_clause_bytes >> 20} MB.")
 
 
+def _is_bulky(family: Family) -> bool:
+    return family.size > tuned.copied_words and family.shape[1] >= tuned.wide_words and not sets.are_short(family)
+
+
 def _canonical(family: Family, clock: Clock) -> Family:
     """As `sets.canonical`. A large family of wide sets is copied only once, and a piece at a time."""
-    if family.size <= tuned.copied_words or family.shape[1] < tuned.wide_words:
+    if not _is_bulky(family):
         return sets.canonical(family)
     order = np.argsort(np.ascontiguousarray(family).view(f"S{8 * family.shape[1]}").ravel())
     step = tuned.copied_words // family.shape[1] + 1

@@ -33,6 +33,12 @@ def core_of(clauses: Family) -> int:
 def twins_of(clauses: Family, apart: int = 0) -> Twins:
     """The classes of attributes that occur in exactly the same clauses, leaving out those of `apart`."""
     present = sets.union(clauses) & ~apart
+    if (stride := len(clauses) // (tuned.twin_sample * present.bit_count() + 1)) > 2:
+        present = sum(_alike(clauses[::stride], present))  # a sample tells most attributes apart, and often all
+    return _alike(clauses, present) if present else ()
+
+
+def _alike(clauses: Family, present: int) -> Twins:
     columns = _rows_by_attribute(clauses) if is_sparse(clauses) else sets.transposed(clauses, present.bit_length())
     classes: dict[bytes, list[int]] = {}
     for attribute in sets.members(present):
@@ -42,7 +48,9 @@ def twins_of(clauses: Family, apart: int = 0) -> Twins:
 
 def _rows_by_attribute(clauses: Family) -> list[Integers]:
     rows, attributes = sets.entries(clauses)
-    rows, ends = rows[np.argsort(attributes, kind="stable")], np.cumsum(np.bincount(attributes)).tolist()
+    narrow = attributes.astype(np.min_scalar_type(64 * clauses.shape[1]))  # for NumPy's radix sort
+    rows = rows[np.argsort(narrow, kind="stable")]
+    ends = np.cumsum(np.bincount(attributes, minlength=64 * clauses.shape[1])).tolist()
     return [rows[start:end] for start, end in pairwise([0, *ends])]
 
 
@@ -131,7 +139,7 @@ def _plainly_connected(clauses: Family) -> bool:
         return True
     for _ in range(3):
         if reached != everything:
-            reached = sets.union(clauses[sets.meets(clauses, reached)])
+            reached = sets.union(clauses.compress(sets.meets(clauses, reached), axis=0))
     return reached == everything
 
 

@@ -1,7 +1,10 @@
 """Set families: `.dat` with one set of integers a line, PACE `.hgr`, and sets in memory."""
 
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 from numbers import Integral
 
 import numpy as np
@@ -19,6 +22,7 @@ from satreduct.table.source import NEWLINE, Text
 
 _ALLOWED = b"0123456789 \t,\n"
 _MOST_DIGITS = 18
+_DIGITS = re.compile("(?=[0-9])0*([0-9]*)")  # less their leading zeros
 
 
 def holds_only_integers(text: Text) -> bool:
@@ -54,28 +58,28 @@ def read_hgr(text: Text) -> Loaded:
 
 
 def from_sets(family: Iterable[Iterable[str | int]]) -> Loaded:
+    arrivals: defaultdict[str | int, int] = defaultdict(count().__next__)  # numbers the elements in one pass
     try:
-        members = [list(each) for each in family]
-        distinct = {element for each in members for element in each}
+        members = list(map(tuple, family))
+        flat = np.frombuffer(array("I", list(map(arrivals.__getitem__, chain.from_iterable(members)))), np.uint32)
     except TypeError:
         raise InputError("A set family is an iterable of iterables of names or integers.") from None
-    if strangers := [element for element in distinct if not isinstance(element, str | Integral)]:
+    if strangers := [element for element in arrivals if not isinstance(element, str | Integral)]:
         raise InputError(f"The element {quoted(repr(strangers[0]))} is neither a name nor an integer.")
-    ordered = sorted(distinct, key=lambda element: _natural(str(element)))
+    ordered = sorted(arrivals, key=lambda element: _natural(str(element)))
     names = list(map(str, ordered))
     if len(set(names)) < len(names):
         raise InputError("An element is given both as an integer and as its digits; use one form.")
-    positions = {element: at for at, element in enumerate(ordered)}
-    flat = np.array([positions[element] for each in members for element in each], np.int64)
-    packed = _packed(flat, np.array([len(each) for each in members], np.int64), len(names))
+    positions = np.argsort([arrivals[element] for element in ordered])
+    packed = _packed(positions.take(flat), np.fromiter(map(len, members), np.int64, len(members)), len(names))
     own_numbers = all(not isinstance(element, str) and element >= 0 for element in ordered)
     return _loaded("sets", list(map(int, ordered)) if own_numbers else range(1, len(names) + 1), packed, names)
 
 
-def _natural(name: str) -> tuple[list[tuple[int, str]], str]:
+def _natural(name: str) -> tuple[list[str | tuple[int, str]], str]:
     """A key that puts a2 before a10."""
-    parts = re.split("([0-9]+)", name)
-    return [(len(part.lstrip("0")), part.lstrip("0")) if at % 2 else (0, part) for at, part in enumerate(parts)], name
+    parts = _DIGITS.split(name)
+    return [(len(part), part) if at % 2 else part for at, part in enumerate(parts)], name
 
 
 def _loaded(form: str, numbers: Sequence[int], family: Family, names: Sequence[str] = ()) -> Loaded:
@@ -123,8 +127,11 @@ def _not_an_element(body: bytes, first_line: int) -> InputError:
 
 def _renumbered(elements: Integers) -> tuple[Integers, Integers]:
     """The distinct elements in order, and the position of each element among them."""
-    if elements.dtype != np.uint8:
+    if elements.max(initial=0) > max(len(elements), 255):
         return np.unique(elements, return_inverse=True)
+    if elements.dtype != np.uint8:
+        is_present = np.bincount(elements.astype(np.intp)) > 0
+        return np.flatnonzero(is_present), (np.cumsum(is_present) - 1).take(elements)
     # Bytes need no sorting, and `translate` maps them without the wide indices that NumPy would make.
     octets = elements.tobytes()
     absent = bytes(range(256)).translate(None, octets)
@@ -139,6 +146,10 @@ def _packed(positions: Integers, sizes: Integers, elements: int) -> Family:
     words = sets.words_for(elements)
     limits.FAMILY_BYTES.check(8 * words * len(sizes))
     family = np.zeros((len(sizes), words), np.uint64)
+    if len(positions) < 3 * family.size:  # few members are quicker to set one by one
+        places = np.repeat(np.arange(0, family.size, words), sizes) + (positions >> 6)
+        np.bitwise_or.at(family.ravel(), places, np.uint64(1) << (positions & 63).astype(np.uint64))
+        return family
     bounds = np.concatenate([[0], np.cumsum(sizes)])
     step = max(1, 4 * tuned.parsed_bytes // (64 * words))
     for start in range(0, len(sizes), step):
