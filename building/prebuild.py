@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,7 @@ PLAIN_REDUCTS: list[Task] = [
 # Those that most users need come first.
 OTHER_FEATURES: list[Task] = [
     lambda: table(12).count(engine="sat", jobs=1),
+    lambda: list_some(Problem.from_sets(combinations(range(50), 2))),  # peeling
     lambda: table().rules(jobs=1).write(io.BytesIO()),
     lambda: table(criterion="majority", epsilon=0.1).count(engine="search", jobs=1),
     lambda: table().rules(min_support=2, jobs=1).tally(),

@@ -99,8 +99,6 @@ class Tunables:
     stack_words: int = 1 << 22  # words; a search that needs a deeper stack starts again from its cubes
     frontier_foresight: int = 64  # turns looked ahead; it also keeps one turn short for the clock
     stack_levels: int = 512  # levels; a deeper search starts again from its cubes
-    peeling_member_work: int = 30  # work to sort out one member of a clause
-    peeling_bar_work: int = 20_000  # work of NumPy's calls to bar one attribute
     sat_trial_work: int = 2_000_000  # work of `auto`'s try with `sat`; a job that needs more is quicker searched
     frontier_clauses: int = 24  # clauses begun and not ended at one attribute; more make too many states
     frontier_literals: int = 16  # literals an attribute; denser clauses have no narrow order
@@ -109,6 +107,10 @@ class Tunables:
     frontier_least_work: int = 2_000_000  # work; a search that is likely to take less is not worth sparing
     # allowed attributes of a cube of short clauses, above which it is split before an engine sees it
     peeled_attributes: int = 128
+    peeled_size: int = 5  # attributes of a clause, on average; longer ones are never dense enough to peel alone
+    peeled_clauses: int = 1000  # clauses; fewer are copied as quickly as they are linked
+    peeled_tips: int = 10  # clauses to a link, from which peeling alone beats the search
+    pivot_links: int = 64  # links looked at to choose a pivot; a better one seldom repays more
     sat_child_work: int = 150  # work to carry a clause into a child cube in Python
     swept_clauses: int = 4  # open clauses of a level in half words whose subtree is always searched breadth first
     swept_long_clauses: int = 120  # so many more if its shortest has all the candidates, and fewer in proportion

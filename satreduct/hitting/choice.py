@@ -10,7 +10,7 @@ from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Engine, Filters, Step
-from satreduct.hitting.peeling import Peeling, needs_peeling
+from satreduct.hitting.peeling import with_peeling
 from satreduct.hitting.sat import SOLVERS, Sat
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import Part
@@ -30,9 +30,9 @@ class Engines:
         return "search" if self.name == "search" else "sat"
 
     def make(self, name: str, clauses: Family, filters: Filters) -> Engine:
-        searches = name == "search" and len(clauses)
-        engine: Engine = Search(clauses, filters) if searches else Sat(clauses, filters, self.solver)
-        return Peeling.around(engine, clauses) if needs_peeling(clauses, filters) else engine
+        if name == "search" and len(clauses):
+            return with_peeling(clauses, filters, lambda: Search(clauses, filters), may_replace=True)
+        return with_peeling(clauses, filters, lambda: Sat(clauses, filters, self.solver), may_replace=False)
 
     def trial(self, part: Part, filters: Filters) -> Step | None:
         """All of a part's reducts, if they come cheaply."""

@@ -1,135 +1,89 @@
-"""Very many attributes in short clauses: a large cube is split into small ones before an engine sees it.
+"""Short clauses with long reducts go to `kernels.peeling` before an engine sees them. That explains the method.
 
-An engine copies its clauses at each level, and such a tree is thousands of levels deep. Peeling goes down it in one
-pass over the clauses' members. It bars one attribute after another, and forces any that is left alone in a clause.
-Each of those has a private clause for good, so the way down never fails. Each bar leaves a cube for later, in which
-that attribute is forced. Where a bar forces so much that its cube is small at once, as in a dense graph, the roles
-change: that cube comes first, and peeling goes on with the attribute forced.
-
-A split depends on nothing but the cube, so the order of a listing still does not depend on where the work is cut.
+An engine copies its open clauses at each level, which is too dear in two cases. Where short clauses are dense, a level
+hits few of them, and peeling does the whole search. Where they lie on very many attributes, the tree is thousands of
+levels deep. Peeling then goes down it, and hands the engine cubes that are small.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from satreduct import kernels
 from satreduct.base import sets
-from satreduct.base.sets import Family, Flags, Integers
+from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
-from satreduct.hitting.engine import ALLOWED, Cubes, Engine, Filters, Step, cubes_of, pairs_of
+from satreduct.hitting.engine import ALLOWED, Cubes, Engine, Filters, Step
+from satreduct.kernels.link_arguments import END, FIRST, OWNER, Linked, Links, Nodes
+from satreduct.kernels.tree import LISTED, OPENED, SPLIT_CHILDREN, WORK, Results
 
 
-def needs_peeling(clauses: Family, filters: Filters) -> bool:
-    """Peeling knows no bounds, and would lose their pruning."""
-    if min(len(clauses), 64 * clauses.shape[1]) <= 2 * tuned.peeled_attributes or filters.quotas:
-        return False
-    attributes = sets.union(clauses).bit_count()
-    is_short = tuned.peeled_attributes * int(np.bitwise_count(clauses).sum()) <= attributes * len(clauses)
-    return is_short and filters.max_size >= min(attributes, len(clauses))
-
-
-class _Members(NamedTuple):
-    """The members of all clauses, attribute after attribute."""
-
-    attributes: Integers
-    clauses: Integers
-    starts: list[int]  # of each attribute's
-    commonest_first: Integers
+def with_peeling(clauses: Family, filters: Filters, engine: Callable[[], Engine], may_replace: bool) -> Engine:
+    """The engine, or peeling before it, or peeling alone if it `may_replace` the engine."""
+    small = tuned.peeled_attributes
+    if len(clauses) <= 2 * small or filters.quotas:
+        return engine()
+    attributes, sizes = sets.union(clauses).bit_count(), sets.sizes(clauses)
+    is_unbounded = filters.max_size >= min(attributes, len(clauses))  # an engine prunes far better by a bound
+    is_deep = is_unbounded and attributes > 2 * small and small * sizes.mean() <= attributes
+    may_be_dense = may_replace and len(clauses) >= tuned.peeled_clauses and sizes.mean() <= tuned.peeled_size
+    if not (is_deep or may_be_dense):
+        return engine()
+    graph = linked(clauses, filters.max_size)
+    if may_be_dense and sizes.sum() >= tuned.peeled_tips * len(graph.skips):
+        return Peeling(graph, None)
+    return Peeling(graph._replace(handed=small), engine()) if is_deep else engine()
 
 
 @dataclass(frozen=True, eq=False)
 class Peeling:
-    """An engine that gives another only small cubes."""
-
-    engine: Engine
-    members: _Members
-    present: int
-    clause_count: int
-
-    @classmethod
-    def around(cls, engine: Engine, clauses: Family) -> "Peeling":
-        rows, attributes = sets.entries(clauses)
-        order, degrees = np.argsort(attributes, kind="stable"), np.bincount(attributes, minlength=64 * clauses.shape[1])
-        starts = [0, *np.cumsum(degrees).tolist()]
-        members = _Members(attributes[order], rows[order], starts, np.argsort(-degrees, kind="stable"))
-        return cls(engine, members, sets.union(clauses), len(clauses))
+    graph: Linked
+    engine: Engine | None  # takes the cubes that are handed over
 
     @property
     def holds_gil(self) -> bool:
         return getattr(self.engine, "holds_gil", False)
 
     def advance(self, cubes: Cubes, budget: int, rows: int) -> Step:
-        small = 0
-        for cube in cubes:
-            if (sets.to_masks(cube)[ALLOWED] & self.present).bit_count() > tuned.peeled_attributes:
-                break
-            small += 1
-        if small:
-            step = self.engine.advance(cubes[:small], budget, rows)
-            return step._replace(rest=np.concatenate([step.rest, cubes[small:]]))
-        parts = cubes_of(self._split(*pairs_of(cubes[:1])[0]), cubes.shape[2])
-        work = tuned.peeling_member_work * len(self.members.clauses) + tuned.peeling_bar_work * len(parts)
-        return Step(sets.empty(cubes.shape[2]), [], np.concatenate([parts, cubes[1:]]), work)
+        if self.engine is None:
+            return self._peel(cubes, budget, rows)
+        is_large = sets.sizes(cubes[:, ALLOWED] & self.graph.present) > self.graph.handed
+        small = int(np.append(is_large, True).argmax())
+        step = self.engine.advance(cubes[:small], budget, rows) if small else self._peel(cubes[:1], budget, rows)
+        return step._replace(rest=np.concatenate([step.rest, cubes[small or 1 :]]))
 
-    def _split(self, forced: int, allowed: int) -> list[tuple[int, int]]:
-        attributes, clauses, starts, commonest_first = self.members
-        is_forced, is_free = self._flags(forced)[attributes], self._flags(allowed & ~forced)[attributes]
-        hits, choices = self._sums(is_forced), self._sums(is_free)
-        is_private = is_forced & (hits[clauses] == 1)
-        if not (hits + choices).all() or self._mask(is_private) != forced & self.present:
-            return []
-        is_open = hits[clauses] == 0
-        units = self._mask(is_free & is_open & (choices[clauses] == 1))
-        free = self._mask(is_free & is_open) ^ units
-        if units or free.bit_count() <= tuned.peeled_attributes:
-            return [(forced | units, free)]
+    def _peel(self, cubes: Cubes, budget: int, rows: int) -> Step:
+        words, levels = cubes.shape[2], tuned.stack_levels + 1
+        nodes = Nodes(*np.empty((len(Nodes._fields), levels, words), np.uint64))
+        results = Results.empty(words, rows, cubes=levels + SPLIT_CHILDREN)
+        begun = kernels.call("peeling.peel", self.graph, np.ascontiguousarray(cubes), budget, nodes, results)
+        totals = results.totals.tolist()
+        rest = np.concatenate([results.cubes[: totals[OPENED]], cubes[begun:]])
+        return Step(results.listed[: totals[LISTED]], results.by_size.tolist(), rest, totals[WORK])
 
-        # While a forced attribute could become redundant, only bars that help it are made, so a failure shows early.
-        is_safe = self._flags(self._mask(is_private & (choices[clauses] == 0)))[attributes]
-        unsafe = is_private & ~is_safe
-        is_shield = np.zeros(self.clause_count, np.bool_)
-        is_shield[clauses[unsafe][np.unique(attributes[unsafe], return_index=True)[1]]] = True
-        wanted = self._flags(self._mask(is_shield[clauses]) & free or free)
 
-        # A clause with two choices gives away the one that is not barred, by the sum of their numbers.
-        sums = self._sums(is_free, attributes)
-        choices[hits > 0] = 0
-        first, last, left = [], [], free.bit_count()
-        for attribute in commonest_first[wanted[commonest_first]].tolist():
-            if left <= tuned.peeled_attributes:
-                break
-            if not free >> attribute & 1:
-                continue
-            own = clauses[starts[attribute] : starts[attribute + 1]]
-            free, left = free ^ 1 << attribute, left - 1
-            units = self._mask_of(sums[own[choices[own] == 2]] - attribute) & free
-            if left - units.bit_count() <= tuned.peeled_attributes:
-                first.append((forced | units, free ^ units))
-                forced |= 1 << attribute
-            else:
-                last.append((forced | 1 << attribute, free))
-                forced, free, left = forced | units, free ^ units, left - units.bit_count()
-                choices[own] -= 1
-                sums[own] -= attribute
-        return [*first, (forced, free), *reversed(last)]
+def linked(clauses: Family, max_size: int) -> Linked:
+    sizes, words = sets.sizes(clauses), clauses.shape[1]
+    most = int(sizes.sum())  # of this room, only the pages that get used are ever allocated
+    records, tips, stems = room = Links(
+        np.empty((most, END + 1), np.int32), np.empty(most, np.uint64), np.empty(most, np.int32)
+    )
+    slots = np.zeros(1 << (3 * most // 2).bit_length(), np.int32)
+    records = records[: kernels.call("linking.link", np.ascontiguousarray(clauses), slots, room)]
 
-    def _flags(self, mask: int) -> Flags:
-        attributes = len(self.members.commonest_first)
-        return sets.unpack(sets.from_masks([mask], attributes // 64), attributes)[0]
-
-    def _mask(self, members: Flags) -> int:
-        """The attributes of some members."""
-        return self._mask_of(self.members.attributes[members])
-
-    def _mask_of(self, attributes: Integers) -> int:
-        if len(attributes) <= 4:
-            return sets.mask_of(attributes.tolist())
-        flags = np.zeros((1, len(self.members.commonest_first)), np.bool_)
-        flags[0, attributes] = True
-        return sets.union(sets.pack(flags))
-
-    def _sums(self, members: Flags, values: Integers | None = None) -> Integers:
-        """For each clause, how many of some members it has, or the sum of their values."""
-        weights = None if values is None else values[members]
-        return np.bincount(self.members.clauses[members], weights, self.clause_count).astype(np.int64)
+    leads = np.where(records[:, FIRST] < records[:, END], stems[records[:, FIRST]] + 1, 0)
+    keys = records[:, OWNER].astype(np.int64) << 32 | leads
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    present, units = sets.from_masks([sets.union(clauses), sets.union(clauses[sizes == 1])], words)
+    return Linked(
+        links=Links(records.take(order, axis=0), tips[order], stems[: records[:, END].max(initial=0)].copy()),
+        starts=keys.searchsorted(np.arange(64 * words + 1) << 32),
+        skips=keys.searchsorted(keys, "right").astype(np.int32),
+        present=present,
+        units=units,
+        max_size=max_size,
+        handed=0,
+        looks=tuned.pivot_links,
+    )

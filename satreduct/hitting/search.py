@@ -61,12 +61,8 @@ class Search(LaidOut):
 
     def advance(self, cubes: Cubes, budget: int, rows: int) -> Step:
         deepest = max(0, min(self._levels, self._filters.max_size))
-        results = Results(
-            by_size=np.zeros(64 * self._words + 2, np.int64),
-            listed=np.empty((rows and rows + self._longest + MOST_AT_ONCE, self._words), np.uint64),
-            cubes=np.empty((deepest * min(self._longest, SPLIT_CHILDREN + NARROW), 2, self._words), np.uint64),
-            totals=np.zeros(WANTED + 1, np.int64),
-        )
+        most_cubes = deepest * min(self._longest, SPLIT_CHILDREN + NARROW)
+        results = Results.empty(self._words, rows and rows + self._longest + MOST_AT_ONCE, most_cubes)
         if not hasattr(self._local, "stack"):
             self._local.stack = self._stack()
         cubes = np.ascontiguousarray(cubes)

@@ -59,5 +59,14 @@ class Results(NamedTuple):
     cubes: Family  # the open part of the cube in which the search stopped
     totals: Int64s  # indexed by the constants below
 
+    @classmethod
+    def empty(cls, words: int, listed: int, cubes: int) -> "Results":
+        return cls(
+            np.zeros(64 * words + 2, np.int64),
+            np.empty((listed, words), np.uint64),
+            np.empty((cubes, 2, words), np.uint64),
+            np.zeros(WANTED + 1, np.int64),
+        )
+
 
 LISTED, OPENED, WORK, WANTED = range(4)  # the last is the places that a cube needs, if the stack has too few

@@ -53,6 +53,13 @@ def test_simplified_and_stopped_often(engine, jobs):
     check(lambda random: random_family(random, random.choice([12, 70])), jobs, cases, engine=engine, jobs=jobs)
 
 
+@pytest.mark.parametrize(("engine", "tips"), [("search", 0), ("search", 64), ("sat", 0)])
+@pytest.mark.usefixtures("tiny_steps")
+def test_peeled(engine, tips):
+    tuned.change(peeled_attributes=1, peeled_clauses=0, peeled_size=64, peeled_tips=tips, twin_sample=0)
+    check(lambda random: random_family(random, random.choice([12, 70])), tips, 40, engine=engine, jobs=1)
+
+
 @pytest.mark.parametrize("solver", sat.SOLVERS)
 def test_solvers(solver):
     check(random_family, 2, 30, engine="sat", solver=solver)

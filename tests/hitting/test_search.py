@@ -9,8 +9,8 @@ import pytest
 from satreduct.base import sets
 from satreduct.base.tunables import tuned
 from satreduct.hitting.choice import Engines
-from satreduct.hitting.engine import Filters, Quota, cubes_of
-from satreduct.hitting.peeling import Peeling
+from satreduct.hitting.engine import UNBOUNDED, Filters, Quota, cubes_of
+from satreduct.hitting.peeling import Peeling, linked
 from satreduct.hitting.sat import Sat
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import Part
@@ -129,16 +129,63 @@ def test_a_stack_with_too_few_levels_or_places(monkeypatch):
     assert run(Search(clauses, Filters()), clauses, forced=forced)[0] == [forced | 1 << 200, forced | 1 << 201]
 
 
+def peeling_alone(clauses, filters):
+    return Peeling(linked(clauses, filters.max_size), None)
+
+
+def short_clauses(random):
+    """A few attributes, some sharing a word and some not, at any density."""
+    attributes = random.sample(range(random.choice([12, 70, 200])), random.randint(6, 12))
+    sizes = random.choice([[2], [3], [4], [2, 3], [1, 2, 4], [3, 5, 6]])
+    count = random.choice([5, 20, 80, 300])
+    masks = [sets.mask_of(random.sample(attributes, random.choice(sizes))) for _ in range(count)]
+    every = berge(masks)
+    return masks, every, random.choice([0, random.choice(every) & random.getrandbits(200) & random.getrandbits(200)])
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_peeling_alone(seed):
+    random = Random(seed)
+    tuned.change(pivot_links=random.choice([1, 64]), stack_levels=random.choice([1, 512]))
+    masks, every, forced = short_clauses(random)
+    for filters in Filters(), Filters(max_size=random.choice(every).bit_count()):
+        check(masks, every, filters, forced, peeling_alone)
+
+
 @pytest.mark.parametrize("engine", [Search, Sat])
 @pytest.mark.parametrize("seed", range(25))
 def test_peeled_cubes_hold_each_reduct_once(engine, seed):
+    def peeling_first(clauses, filters):
+        return Peeling(linked(clauses, UNBOUNDED)._replace(handed=1 + seed % 6), engine(clauses, filters))
+
+    masks, every, forced = short_clauses(Random(seed))
+    check(masks, every, Filters(), forced, peeling_first)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_peeling_takes_any_cube(seed):
+    """A checkpoint's cubes may have been cut by another engine."""
     random = Random(seed)
-    tuned.change(peeled_attributes=random.randint(2, 6))
-    sizes = random.choice([[2], [2, 3], [1, 2, 4]])
-    masks = [sets.mask_of(random.sample(range(14), random.choice(sizes))) for _ in range(random.randint(5, 40))]
-    every = berge(masks)
-    forced = random.choice(every) & random.getrandbits(14) & random.getrandbits(14) if seed % 2 else 0
-    check(masks, every, Filters(), forced, lambda clauses, filters: Peeling.around(engine(clauses, filters), clauses))
+    masks, every, _ = short_clauses(random)
+    clauses = family_of(masks)
+    engine, present = peeling_alone(clauses, Filters()), sets.union(clauses)
+    for _ in range(20):
+        forced = present & random.getrandbits(200) & random.getrandbits(200)
+        allowed = present & ~forced & (random.getrandbits(200) | random.getrandbits(200))
+        step = engine.advance(cubes_of([(forced, allowed)], clauses.shape[1]), 10**12, 10**5)
+        between = [one for one in every if one & forced == forced and not one & ~(forced | allowed)]
+        assert sorted(sets.to_masks(step.reducts)) == sorted(between)
+
+
+@pytest.mark.parametrize(("attributes", "size", "density"), [(130, 2, 0.8), (45, 3, 0.95)])
+def test_dense_clauses_are_peeled_for_a_fraction_of_the_work(attributes, size, density):
+    random = Random(attributes)
+    masks = [sets.mask_of(clause) for clause in combinations(range(attributes), size) if random.random() < density]
+    clauses = family_of(masks)
+    engines = Engines().make("search", clauses, Filters()), Search(clauses, Filters())
+    peeled, searched = (engine.advance(Part(clauses).root, 10**12, 10**5) for engine in engines)
+    assert 3 * peeled.work < searched.work
+    check(masks, sets.to_masks(searched.reducts), Filters(), make=peeling_alone)
 
 
 @pytest.mark.parametrize("engine", ["search", "sat"])
