@@ -13,7 +13,7 @@ from satreduct.compare.journal import source_fingerprint
 
 __all__ = ["Run", "machine", "processor_flags", "versions"]
 
-PACKAGES = ("numpy", "numba", "llvmlite", "python-sat", "pyarrow", "networkx", "distributed", "desbordante")
+PACKAGES = ("numpy", "numba", "llvmlite", "python-sat", "pyarrow", "distributed", "desbordante")
 MEASURING = ("isolation.py", "timing.py", "tables.py", "enumerators.py")
 
 

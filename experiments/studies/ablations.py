@@ -54,13 +54,6 @@ ABLATIONS: dict[str, tuple[Callable[[], None], str | None]] = {
 }
 
 
-def _set_up(remove: Callable[[], None] | None = None) -> None:
-    import networkx  # noqa: F401
-
-    if remove:
-        remove()
-
-
 def _cases(lab: Lab, ablation: str) -> tuple[list[str], list[Table]]:
     """The tasks, and tables that have what is taken away."""
     random, small = partial(random_table, lab.inputs, lab.seed), lab.quick
@@ -86,15 +79,14 @@ def ablations(lab: Lab) -> None:
         tasks, tables = _cases(lab, name)
         for table in tables:
             for task in tasks:
-                set_up = {task: _set_up, f"{task} without {name}": partial(_set_up, remove)}
+                set_up = {task: None, f"{task} without {name}": remove}
                 if runs := lab.race(table, dict.fromkeys(set_up, TASKS[task]), task != "count", set_up):
                     times = *map(seconds, runs.values()), _gain(lab, *runs.values())
                     rows.append([name, table.name, task, reducts(runs), *times])
     lab.page.table("Seconds", ["Taken away", "Table", "Task", "Reducts", "With", "Without", "Ratio"], rows)
     lab.page.say(
         "Times are from the clauses on one core, with `search` unless `sat` is named. Without cubes, one solver holds "
-        "every blocking clause. Without avx512 the kernels are compiled for AVX2, and without avx for SSE 4.2. The "
-        "import of NetworkX, which finds the components, is not timed."
+        "every blocking clause. Without avx512 the kernels are compiled for AVX2, and without avx for SSE 4.2."
     )
 
 

@@ -23,8 +23,7 @@ EASY_SECONDS = 0.1
 WHAT_IS_TIMED = (
     "Every method gets the same minimal clauses and one core. Our engines list packed sets, and Hitman (in its best "
     "mode, `sat` with `mgh`) lists of names; reading the clauses, importing the solvers, linking kernels and hashing "
-    "the answer are not timed, but importing NetworkX is, where we need it. SHD only counts, and its time is that of "
-    "its whole process, reading included. "
+    "the answer are not timed. SHD only counts, and its time is that of its whole process, reading included. "
     "Each time is that of a first call in a fresh process, as the median of the repeats. "
     "A `?` marks an answer that no other method could confirm."
 )
