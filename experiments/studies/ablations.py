@@ -14,7 +14,7 @@ from experiments.tables import Table, random_sets, random_table
 from satreduct import Problem
 from satreduct.base.tunables import tuned
 
-SAT_LIMITS = ("sat_cube_reducts", "sat_cube_models", "sat_cube_work", "sat_cube_clauses")
+SAT_LIMITS = ("sat_cube_reducts", "sat_cube_blocks", "sat_cube_work", "sat_cube_clauses")
 
 
 def counting(problem: Problem) -> int:

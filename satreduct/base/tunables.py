@@ -114,16 +114,22 @@ class Tunables:
     sat_child_work: int = 150  # work to carry a clause into a child cube in Python
     swept_clauses: int = 4  # open clauses of a level in half words whose subtree is always searched breadth first
     swept_long_clauses: int = 120  # so many more if its shortest has all the candidates, and fewer in proportion
-    sat_seed_models: int = 4  # reducts from the solver whose neighbours are then found together
+    sat_seed_models: int = 8  # reducts from the solver whose neighbours are then found together
     sat_swapping_reducts: int = 300  # estimated reducts of a cube, from which a kernel finds its models' neighbours
 
     # The sat engine
-    sat_cube_reducts: int = 4000  # estimated reducts for one solver, which slows as blocking clauses pile up
-    sat_probes: int = 8  # random paths behind that estimate
-    sat_cube_models: int = 20_000  # models, past which a cube is split after all
+    sat_cube_blocks: int = 6000  # blocking clauses for one solver, which slows as they pile up; then its cube is split
+    sat_cube_reducts: int = 1 << 15  # reducts, likewise
+    sat_cube_words: int = 1 << 20  # words of reducts, likewise
     sat_cube_work: int = 200_000_000  # work, likewise
-    sat_call_conflicts: int = 1000  # conflicts in one call, likewise
-    sat_cube_clauses: int = 4000  # clauses; a cube with more is split unprobed, since each model must meet them all
+    sat_cube_pieces: int = 4  # pieces of such a cube, at least
+    sat_branching_clauses: int = 500  # clauses that are enough to choose the attribute that splits a cube
+    sat_probes: int = 8  # random paths behind an estimate of a cube's reducts
+    sat_piece_probes: int = 2  # the same for a piece of a cube that was split
+    sat_sampled_reducts: int = 128  # reducts by which the pieces are sized
+    sat_swapping_work: int = 100_000  # work to call the kernel for neighbours
+    sat_call_conflicts: int = 1000  # conflicts in one call, past which a cube is split
+    sat_cube_clauses: int = 1000  # clauses; a cube with more is split at once, since each model must meet them all
     sat_cube_literals: int = 200_000  # literals, likewise
     sat_model_work: int = 8000  # work to find, check and block a model
     sat_clause_work: int = 1500  # work to hand a solver a clause

@@ -1,99 +1,132 @@
-"""What the `sat` engine does with a model: shrink it, judge it, and find its neighbours."""
+"""One solver's dealings with one cube of the `sat` engine: its models are shrunk, judged and blocked.
 
-from collections.abc import Callable
+A minimal model of the open clauses is a reduct only if every forced attribute keeps a private clause and the costs
+allow it. If not, the part of the model that is to blame is blocked instead.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, count
 from operator import or_
 
-import numpy as np
-
 from satreduct.base import sets
+from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.cubes import Cube
-from satreduct.hitting.encoding import Encoding
-from satreduct.hitting.neighbours import Neighbours
+from satreduct.hitting.encoding import Costs, Encoding
+from satreduct.hitting.engine import Quota
+
+
+def solving_flags(solver: str) -> dict[str, bool]:
+    """Without them PySAT would put a signal handler of its own around every call."""
+    return {} if solver.startswith("cadical") else {"expect_interrupt": True}
 
 
 class Models:
-    """Collects a cube's reducts. A variable's hits are a mask over the open clauses, then the private lists."""
+    def __init__(self, cube: Cube, words: int, solver: str) -> None:
+        self._cube, self._words, self._encoding = cube, words, Encoding(cube.allowed)
+        self._bits = [0, *(1 << attribute for attribute in self._encoding.attributes)]
+        self._costs = Costs(self._encoding, cube.filters.quotas, cube.forced)
+        self._solving_work = 0
+        self.exhausted = False
+        self._lay_out_hits()
+        # On Windows minisat-gh's path varies most, and with it the counted work.
+        self._start("minisat22" if (solver, sys.platform) == ("minisat-gh", "win32") else solver)
 
-    def __init__(self, cube: Cube, encoding: Encoding, swapping: bool) -> None:
-        layout = list(dict.fromkeys(cube.open))
-        self.formula = [encoding.literals(clause) for clause in layout]
-        self.forced, self.work = cube.forced, tuned.sat_clause_work * len(layout)
-        self.reducts: list[int] = []
-        self._latest: list[list[int]] = []  # reducts from the solver whose neighbours are still to be found
-        self._neighbours = Neighbours(cube, encoding) if swapping else None
-        self.bits = [0, *(1 << attribute for attribute in encoding.attributes)]
-        self.costs = [limit for limit in cube.filters.quotas if max(limit.weights) > 1]
+    def close(self) -> None:
+        self._charge()
+        self._owner.delete()
+
+    def block(self, family: Family) -> None:
+        """Rule out some sets of allowed attributes, with their supersets."""
+        self._add(self._encoding.clauses(family, sign=-1))
+
+    def reducts(self, until: int) -> Iterator[int]:
+        """Those that are not blocked. Unless `exhausted` is then set, it gave up or the meter reached `until`."""
+        solver, meter, variables = self._solver, self._cube.meter, len(self._bits) - 1
+        for calls in count(1):
+            solver.conf_budget(tuned.sat_call_conflicts)
+            satisfiable = solver.solve_limited(**self._flags)
+            if not satisfiable:
+                self.exhausted = satisfiable is not None
+                return
+            meter.work += tuned.sat_model_work
+            chosen = self._shrunk([literal for literal in solver.get_model()[:variables] if literal > 0])
+            blamed = self._costs.excess(chosen) or self._spoilers(chosen)
+            solver.add_clause([-variable for variable in blamed or chosen])
+            if not blamed:
+                yield sum(map(self._bits.__getitem__, chosen), self._cube.forced)
+            if calls % 16 == 0:
+                self._charge()
+            if meter.work > until:
+                return
+
+    def _lay_out_hits(self) -> None:
+        """For 0 and each variable, a mask over the open clauses, and one over the private lists that follow them."""
+        layout = list(self._cube.distinct_open)
         # A zero bit follows each private list. Adding one to a list that is all hit carries into that bit.
-        self.open, self.firsts, self.guards = (1 << len(layout)) - 1, 0, 0
-        for clauses in cube.private:
-            self.firsts |= 1 << len(layout)
-            layout += *set(clauses), 0
-            self.guards |= 1 << len(layout) - 1
-        attributes = cube.allowed.bit_length()
-        columns = sets.transposed(sets.from_masks(layout, sets.words_for(attributes)), attributes)
-        every_hit = [0, *sets.to_masks(columns[encoding.attributes])]
-        self.private_hits = [hits & ~self.open for hits in every_hit]
-        self.open_hits = [hits & self.open for hits in every_hit]
+        self._open, self._firsts, self._guards = (1 << len(layout)) - 1, 0, 0
+        for clauses in self._cube.distinct_private:
+            self._firsts |= 1 << len(layout)
+            layout += *clauses, 0
+            self._guards |= 1 << len(layout) - 1
+        columns = sets.transposed(sets.from_masks(layout, self._words), self._cube.allowed.bit_length())
+        every_hit = [0, *sets.to_masks(columns[self._encoding.attributes])]
+        self._open_hits = [hits & self._open for hits in every_hit]
+        self._private_hits = [hits & ~self._open for hits in every_hit]
 
-    def blocking(self, model: list[int]) -> list[list[int]]:
-        """Clauses that rule out a model and, now and then, the neighbours of the latest reducts."""
-        self.work += tuned.sat_model_work
-        chosen = [literal for literal in model[: len(self.bits) - 1] if literal > 0]
-        open_hits = self.open_hits
+    def _start(self, name: str) -> None:
+        from pysat.solvers import Solver
+
+        cube, encoding = self._cube, self._encoding
+        self._owner, self._flags = Solver(name=name), solving_flags(name)
+        self._solver = self._owner.solver
+        self._add(encoding.clauses(sets.from_masks(cube.distinct_open, self._words)))
+        quotas = list(cube.filters.quotas)
+        if cube.forced.bit_count() + min(len(cube.distinct_open), len(encoding.attributes)) > cube.filters.max_size:
+            quotas.append(Quota((1,) * 64 * self._words, cube.filters.max_size))
+        if quotas:
+            self._add(encoding.counting(quotas, cube.forced))
+        self._solver.set_phases([-variable for variable in encoding.variables.values()])
+        if name == "minisat-gh":
+            self._solver.start_mode(warm=True)
+
+    def _add(self, clauses: Iterable[list[int]]) -> None:
+        added = list(map(self._solver.add_clause, clauses))
+        self._cube.meter.work += tuned.sat_clause_work * len(added)
+
+    def _charge(self) -> None:
+        figures = self._solver.accum_stats()
+        before, self._solving_work = self._solving_work, 20 * figures["propagations"] + 2000 * figures["conflicts"]
+        self._cube.meter.work += self._solving_work - before
+
+    def _shrunk(self, chosen: list[int]) -> list[int]:
+        hits = self._open_hits
         once = twice = 0
         for variable in chosen:
-            twice |= once & open_hits[variable]
-            once |= open_hits[variable]
+            twice |= once & hits[variable]
+            once |= hits[variable]
         for variable in chosen:
-            if open_hits[variable] | twice == twice:
-                chosen = self._least(chosen, self._hits_all)
-                break
-        if self._spoils(chosen):
-            return [[-variable for variable in self._to_blame(chosen)]]
-        self.reducts.append(self._mask(chosen))
-        self._latest.append(chosen)
-        blocked = [[-variable for variable in chosen]]
-        if self._neighbours and len(self._latest) >= tuned.sat_seed_models:
-            blocked += self._block_neighbours(self._neighbours)
-        return blocked
-
-    def _block_neighbours(self, neighbours: Neighbours) -> list[list[int]]:
-        found, work = neighbours.reached_from(self._latest)
-        self.work += work + tuned.sat_clause_work * len(found)
-        self._latest = []
-        self.reducts += np.array(self.bits, object)[found].sum(axis=1, initial=self.forced).tolist()
-        sizes = np.count_nonzero(found, axis=1)
-        return [clause for size in np.unique(sizes) for clause in (-found[sizes == size, :size]).tolist()]
-
-    def _mask(self, chosen: list[int]) -> int:
-        return sum(map(self.bits.__getitem__, chosen), self.forced)
-
-    def _hits_all(self, chosen: list[int]) -> bool:
-        return reduce(or_, map(self.open_hits.__getitem__, chosen), 0) == self.open
-
-    def _spoils(self, chosen: list[int]) -> bool:
-        if reduce(or_, map(self.private_hits.__getitem__, chosen), 0) + self.firsts & self.guards:
-            return True
-        return bool(self.costs) and any(limit.weigh(self._mask(chosen)) > limit.capacity for limit in self.costs)
-
-    def _to_blame(self, chosen: list[int]) -> list[int]:
-        """As `_least(chosen, self._spoils)`, in one pass where there are no costs."""
-        if self.costs:
-            return self._least(chosen, self._spoils)
-        earlier, blamed, lost = [0, *accumulate(map(self.private_hits.__getitem__, chosen), or_)], [], 0
-        for place in range(len(chosen) - 1, -1, -1):
-            if not (earlier[place] | lost) + self.firsts & self.guards:
-                blamed.append(chosen[place])
-                lost |= self.private_hits[chosen[place]]
-        return blamed
-
-    def _least(self, chosen: list[int], holds: Callable[[list[int]], bool]) -> list[int]:
-        """A minimal part of `chosen` for which a monotone test still holds."""
-        self.work += 100 * len(chosen) ** 2
-        for variable in chosen:
-            if holds(fewer := [other for other in chosen if other != variable]):
-                chosen = fewer
+            if hits[variable] | twice == twice:
+                return _fewest(chosen, hits, self._open.__eq__)
         return chosen
+
+    def _spoilers(self, chosen: list[int]) -> list[int]:
+        """A minimal part that leaves a forced attribute no private clause, or none."""
+        if self._spoils(reduce(or_, map(self._private_hits.__getitem__, chosen))):
+            return _fewest(chosen, self._private_hits, self._spoils)
+        return []
+
+    def _spoils(self, private_hits: int) -> int:
+        return private_hits + self._firsts & self._guards
+
+
+def _fewest(chosen: list[int], hits: list[int], holds: Callable[[int], object]) -> list[int]:
+    """A minimal part of `chosen` for whose hits a monotone test still holds."""
+    earlier, kept, kept_hits = [0, *accumulate(map(hits.__getitem__, chosen), or_)], [], 0
+    for place in range(len(chosen) - 1, -1, -1):
+        if not holds(earlier[place] | kept_hits):
+            kept.append(chosen[place])
+            kept_hits |= hits[chosen[place]]
+    return kept

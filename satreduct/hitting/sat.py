@@ -1,19 +1,19 @@
 """The `sat` engine: the minimal models of the CNF, enumerated with PySAT and blocking clauses.
 
 Each model is shrunk to a minimal one, and the clause "not all of these" then blocks it with its supersets. A call of
-the solver is dear, so the reducts that lie a few swaps from its models are found without it (`kernels.swaps`) and
-blocked too. Only the solver decides that nothing is left.
+the solver is dear, so the reducts that lie a few swaps from its models are found without it, and blocked a group at a
+time (`kernels.swaps`). Only the solver decides that nothing is left.
 
-A solver slows down as blocking clauses pile up, so a cube that random probes show to be large is split, and
-each small cube gets a fresh solver. A minimal model of a cube is a reduct only if every forced attribute keeps
-a private clause and the costs allow it. If not, the part of the model that is to blame is blocked instead.
+A solver slows down as blocking clauses pile up, so a cube that has too many is split, and each piece gets a fresh
+solver. Swaps show that early and cheaply, and the reducts that they found are a sample by which to size the pieces.
 """
 
-import sys
 import threading
+from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,9 +21,9 @@ from satreduct.base import sets, threads
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.hitting.cubes import Cube, Meter
-from satreduct.hitting.encoding import Encoding
-from satreduct.hitting.engine import UNBOUNDED, Cubes, Filters, Quota, Step, cubes_of, pairs_of
+from satreduct.hitting.engine import UNBOUNDED, Cubes, Filters, Step, cubes_of, pairs_of
 from satreduct.hitting.models import Models
+from satreduct.hitting.neighbours import Known
 
 SOLVERS = ("minisat-gh", "minisat22", "glucose4", "glucose42", "cadical153", "cadical195")
 
@@ -31,11 +31,6 @@ SOLVERS = ("minisat-gh", "minisat22", "glucose4", "glucose42", "cadical153", "ca
 def needs_another_thread(solver: str) -> bool:
     """On the main thread CaDiCaL takes Ctrl-C for itself and is unusable afterwards."""
     return solver.startswith("cadical") and threading.current_thread() is threading.main_thread()
-
-
-def solving_flags(solver: str) -> dict[str, bool]:
-    """Without them PySAT would put a signal handler of its own around every call."""
-    return {} if solver.startswith("cadical") else {"expect_interrupt": True}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,86 +43,91 @@ class Sat:
     holds_gil: ClassVar = True
 
     def advance(self, cubes: Cubes, budget: int, rows: int) -> Step:
-        words, meter = self.clauses.shape[1], Meter()
-        found: list[int] = []
-        waiting: list[tuple[Cube, int]] = []  # cubes that were split, each with the attribute of a child; last first
-        begun = 0
+        if needs_another_thread(self.solver):
+            return threads.executor(1).submit(self.advance, cubes, budget, rows).result()
+        meter, found = Meter(), [sets.empty(self._words)]
+        waiting: list[Cube] = []  # last first
+        begun = listed = 0
         while waiting or begun < len(cubes):
-            if begun and (meter.work >= budget or 0 < rows <= len(found)):
+            if begun and (meter.work >= budget or 0 < rows <= listed):
                 break
-            if waiting:
-                cube = Cube.child(*waiting.pop())
-            else:
-                cube = Cube.of(self.clauses, self.filters, *pairs_of(cubes[begun : begun + 1])[0], meter)
+            if not waiting:
+                waiting.append(Cube.of(self.clauses, self.filters, *pairs_of(cubes[begun : begun + 1])[0], meter))
                 begun += 1
-            if cube is None:
-                continue
-            reducts = self._solve(cube)
-            if reducts is None:
-                waiting += ((cube, taken) for taken in reversed(cube.branch()))
-            else:
-                found += reducts
-        children = [cube.child_bounds(taken) for cube, taken in reversed(waiting)]
-        family = sets.from_masks(found, words)
+            reducts, pieces = self._solve(waiting.pop())
+            found.append(reducts)
+            waiting += reversed(pieces)
+            listed += len(reducts)
+        family = np.concatenate(found)
         if self.filters.quotas:
             family = family[Filters(quotas=self.filters.quotas).admits(family)]
-        rest = np.concatenate([cubes_of(children, words), cubes[begun:]])
+        pieces_left = cubes_of([(cube.forced, cube.allowed) for cube in reversed(waiting)], self._words)
+        rest = np.concatenate([pieces_left, cubes[begun:]])
         return Step(family if rows else family[:0], np.bincount(sets.sizes(family)).tolist(), rest, meter.work)
 
-    def _solve(self, cube: Cube) -> list[int] | None:
-        """The cube's reducts, or None if it should be split."""
-        if not cube.open:
-            return [cube.forced]
+    @property
+    def _words(self) -> int:
+        return int(self.clauses.shape[1])
+
+    @cached_property
+    def _attributes(self) -> int:
+        return sets.union(self.clauses)
+
+    def _solve(self, given: Cube) -> tuple[Family, list[Cube]]:
+        """The cube's reducts, or else its pieces."""
+        cube = given.narrowed()
+        if not cube or not cube.open:
+            return sets.from_masks([cube.forced] if cube else [], self._words), []
+        nothing = sets.empty(self._words)
         if len(cube.open) > tuned.sat_cube_clauses or sum(map(int.bit_count, cube.open)) > tuned.sat_cube_literals:
-            return None
-        random = Random(0)
-        most = tuned.sat_probes * min(tuned.sat_cube_reducts, self.patience // tuned.sat_model_work)
-        total = 0
-        for _ in range(tuned.sat_probes):
-            total += cube.probe(random, most)
-            if total > most:
-                return None
-        swapping = total >= tuned.sat_probes * tuned.sat_swapping_reducts
-        if needs_another_thread(self.solver):
-            return threads.executor(1).submit(self._enumerate, cube, swapping).result()
-        return self._enumerate(cube, swapping)
+            return nothing, cube.halves()
+        # A piece of something larger is worth the kernel, and a rough estimate will do.
+        is_piece = self.patience == UNBOUNDED and bool(self._attributes & ~given.forced & ~given.allowed)
+        most = min(tuned.sat_cube_reducts, self.patience // tuned.sat_model_work)
+        estimate = _estimate(cube, tuned.sat_piece_probes if is_piece else tuned.sat_probes, most)
+        if estimate > most:
+            return nothing, cube.halves()
+        swapping = is_piece or estimate >= tuned.sat_swapping_reducts
+        known = Known(cube, self._words)
+        if self._exhaust(cube, known, swapping):
+            return sets.canonical(known.reducts()), []  # on Windows MiniSat's order of models varies from run to run
+        return nothing, _pieces(cube, known.reducts()) if swapping else cube.halves()
 
-    def _enumerate(self, cube: Cube, swapping: bool) -> list[int] | None:
-        from pysat.solvers import Solver
-
-        # On Windows minisat-gh's path varies most, and with it the counted work.
-        name = "minisat22" if (self.solver, sys.platform) == ("minisat-gh", "win32") else self.solver
-        encoding = Encoding(cube.allowed)
-        models = Models(cube, encoding, swapping)
-        with Solver(name=name, bootstrap_with=models.formula) as solver:
-            if cube.forced.bit_count() + min(len(cube.open), len(encoding.attributes)) > self.filters.max_size:
-                every = Quota((1,) * 64 * self.clauses.shape[1], self.filters.max_size)
-                solver.append_formula(encoding.counting([every], cube.forced))
-            if self.filters.quotas:
-                solver.append_formula(encoding.counting(self.filters.quotas, cube.forced))
-            solver.set_phases([-variable for variable in encoding.variables.values()])
-            if name == "minisat-gh":
-                solver.start_mode(warm=True)
-            finished = self._block_all(solver.solver, models)
-            cube.meter.work += _spent(solver, models)
-        # On Windows MiniSat's order of models varies from run to run.
-        return sorted(models.reducts) if finished else None
-
-    def _block_all(self, solver: Any, models: Models) -> bool:
-        """Returns whether no model is left, or else it gave up."""
-        flags = solving_flags(self.solver)
-        for calls in range(tuned.sat_cube_models):
-            if calls % 16 == 0 and _spent(solver, models) > min(tuned.sat_cube_work, self.patience):
-                break
-            solver.conf_budget(tuned.sat_call_conflicts)
-            satisfiable = solver.solve_limited(**flags)
-            if not satisfiable:
-                return satisfiable is not None
-            for clause in models.blocking(solver.get_model()):
-                solver.add_clause(clause)
-        return False
+    def _exhaust(self, cube: Cube, known: Known, swapping: bool) -> bool:
+        """Whether a solver came to the end of the cube's reducts."""
+        until = cube.meter.work + min(tuned.sat_cube_work, self.patience)
+        with closing(Models(cube, self._words, self.solver)) as models:
+            for reduct in models.reducts(until):
+                known.seeds.append(reduct)
+                if swapping and len(known.seeds) >= tuned.sat_seed_models:
+                    blocks = known.spread()
+                    if blocks is None:
+                        return False
+                    models.block(blocks)
+            return models.exhausted
 
 
-def _spent(solver: Any, models: Models) -> int:
-    figures = solver.accum_stats()
-    return int(models.work + 20 * figures["propagations"] + 2000 * figures["conflicts"])
+def _estimate(cube: Cube, probes: int, enough: int) -> float:
+    """Of the number of reducts. It is cut short once it is more than enough."""
+    random, total = Random(0), 0
+    for _ in range(probes):
+        total += cube.probe(random, probes * enough)
+        if total > probes * enough:
+            break
+    return total / probes
+
+
+def _pieces(whole: Cube, reducts: Family) -> list[Cube]:
+    """Halves of halves, until none holds much of a sample of the reducts."""
+    sample = reducts[:: 1 + len(reducts) // tuned.sat_sampled_reducts]
+    most, until = max(1, len(sample) // tuned.sat_cube_pieces), whole.meter.work + tuned.sat_cube_work
+    pieces, waiting = [], [(half, sample) for half in reversed(whole.halves())]
+    while waiting:
+        piece, sample = waiting.pop()
+        sample = sample[piece.holds(sample)]
+        whole.meter.work += 10 * sample.size
+        if len(sample) > most and whole.meter.work < until and (cube := piece.narrowed()) and cube.open:
+            waiting += ((half, sample) for half in reversed(cube.halves()))
+        else:
+            pieces.append(piece)
+    return pieces

@@ -15,9 +15,10 @@ import numpy as np
 
 from satreduct.base import sets, threads
 from satreduct.base.tunables import tuned
-from satreduct.hitting.encoding import Encoding
+from satreduct.hitting.encoding import Costs, Encoding
 from satreduct.hitting.engine import Cubes, Filters, Quota, Step, cubes_of, pairs_of
-from satreduct.hitting.sat import SOLVERS, needs_another_thread, solving_flags
+from satreduct.hitting.models import solving_flags
+from satreduct.hitting.sat import SOLVERS, needs_another_thread
 from satreduct.monotone.judge import Judge
 from satreduct.monotone.plain import affordable, step_of
 
@@ -83,7 +84,7 @@ class ProposingSat:
         """Add to the reducts until no model is left, or the judge's work reaches a limit. Was it the first?"""
         judge, free = self.judge, sets.mask_of(encoding.attributes)
         outside = list(sets.members(judge.everything & ~forced & ~free & ~self.filters.exclude))
-        flags = solving_flags(self.solver)
+        flags, costs = solving_flags(self.solver), Costs(encoding, self.filters.quotas, forced)
         solving = 0
         while judge.work < until:
             solver.conf_budget(tuned.sat_call_conflicts)
@@ -97,10 +98,11 @@ class ProposingSat:
                 return True
             if satisfiable is None:
                 continue
-            chosen = [a for a, literal in zip(encoding.attributes, solver.get_model(), strict=False) if literal > 0]
+            variables = [literal for literal in solver.get_model()[: len(encoding.attributes)] if literal > 0]
+            chosen = [encoding.attributes[variable - 1] for variable in variables]
             proposal = forced | sets.mask_of(chosen)
-            if excess := self._too_dear(forced, chosen):
-                solver.add_clause(_not_all(encoding, excess))
+            if excess := costs.excess(variables):
+                solver.add_clause([-variable for variable in excess])
             elif judge.suffices(proposal):
                 reduct = judge.shrink(proposal, [*chosen, *sets.members(forced)])
                 reducts.add(reduct)
@@ -109,18 +111,6 @@ class ProposingSat:
                 clause = judge.refute(proposal, [*sets.members(free & ~proposal), *outside])
                 solver.add_clause(encoding.literals(clause & free))
         return False
-
-    def _too_dear(self, forced: int, chosen: list[int]) -> int:
-        """A few of the chosen attributes that break a quota which the solver was not told, or none."""
-        for quota in self.filters.quotas:
-            if quota.is_floor:
-                continue
-            slack, dearest = quota.capacity - quota.weigh(forced), 0
-            for attribute in sorted(chosen, key=quota.weights.__getitem__, reverse=True):
-                slack, dearest = slack - quota.weights[attribute], dearest | 1 << attribute
-                if slack < 0:
-                    return dearest
-        return 0
 
 
 def _not_all(encoding: Encoding, mask: int) -> list[int]:

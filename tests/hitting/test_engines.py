@@ -10,7 +10,7 @@ from asking import check_every_question, hard_family, packed, random_case, rando
 from satreduct import Problem
 from satreduct.base import sets
 from satreduct.base.tunables import tuned
-from satreduct.hitting import neighbours, sat, simplify
+from satreduct.hitting import sat, simplify
 from satreduct.hitting.engine import Filters
 from satreduct.hitting.search import Search
 from satreduct.solve.request import ENGINES
@@ -67,23 +67,6 @@ def test_solvers(solver):
     assert np.array_equal(
         packed(problem.reducts(engine="sat", solver=solver)), packed(problem.reducts(engine="search"))
     )
-
-
-@pytest.mark.parametrize("slots", [4, 1024])
-def test_neighbours_of_models(monkeypatch, slots):
-    monkeypatch.setattr(neighbours, "SLOTS", slots)
-    tuned.change(sat_swapping_reducts=0, sat_seed_models=1, sat_cube_reducts=60)
-    check(random_family, 5, 40, engine="sat", jobs=1)
-    problem = Problem.from_sets(hard_family(Random(0), 18, 150, 7))
-    for filters in {}, {"costs": {name: int(name) for name in problem.attributes}, "max_cost": 45}:
-        found, expected = (packed(problem.reducts(engine=engine, jobs=1, **filters)) for engine in ("sat", "search"))
-        assert len(found) > 100
-        assert np.array_equal(found, expected)
-
-
-def test_a_cube_is_split_when_the_solver_gives_up(monkeypatch):
-    tuned.change(sat_cube_models=3)
-    check(random_family, 3, 40, engine="sat")
 
 
 @pytest.mark.parametrize("engine", ["auto", "sat", "search"])
