@@ -48,6 +48,7 @@ def list_some(problem: Problem) -> None:
 
 # The slowest to compile come first, so that the cores finish together.
 PLAIN_REDUCTS: list[Task] = [
+    lambda: Problem.from_sets([at, (at + step) % 99] for at in range(99) for step in (1, 9)).minimum(jobs=1),
     lambda: list_some(table(WIDTHS[-1])),  # one variant of the search serves every width
     *(lambda width=width: table(width).clauses(jobs=1) for width in WIDTHS),
     lambda: table().core,

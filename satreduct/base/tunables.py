@@ -138,12 +138,34 @@ class Tunables:
     level_entries: int = 1 << 24  # entries of all of one thread's partitions; deeper nodes share the last
 
     # The minimum
-    maxsat_first_clauses: int = 300  # clauses; MaxSAT goes first on so few, so a small job needs no kernel
-    deep_reduct: int = 12  # attributes; a larger optimum is beyond most searches, so MaxSAT goes first
+    reduced_degree: int = 12  # literals a clause and an attribute; with more, the rules that shrink them seldom apply
+    reduced_literals: int = 300_000  # literals; Python would take too long over more
+    component_work: int = 200_000_000  # work that each component gets before any is worked on to the end
+    deep_reduct: int = 12  # attributes; a larger optimum is beyond most searches
+    crowded_clauses: int = 32  # clauses an attribute, from which a short reduct is quicker searched than bounded
+    shallow_nodes: int = 100_000_000  # nodes of the search, at a guess; so few are quicker visited than bounded
     domination_words: int = 1 << 20  # words of clauses; with more, seeking dominated attributes outlasts what it saves
     first_turn_work: int = 20_000_000  # work of a method's head start
+    late_work: int = 200_000_000  # work of the branching before the search joins it
+    leader_share: int = 4  # times the favourite's work, to a solver that is on course to finish first
+    walking_share: int = 8  # the local search gets this part of the favourite's work
+    trailing_share: int = 32  # and a method that is behind gets this part
+    near_attributes: int = 8  # attributes of average cost between the bounds; the favourite soon closes such a gap
+    solver_trial_work: int = 1_000_000  # work after which a solver's pace is judged
     strand_work: int = 20_000_000  # work of one strand of a search in one turn
     strands: int = 16  # strands; fixed, so that the answer does not depend on the number of jobs
+    shortest_turn_work: int = 300_000  # work of a first turn of the branching, and of the local search
+    turn_literal_work: int = 20  # and more for each literal of the clauses
+    listed_literals: int = 1 << 23  # literals that those two are given; the shortest clauses often do
+    tableau_cells: int = 1 << 25  # cells of all the branching's tableaus
+    branching_levels: int = 256  # levels; a deeper tree would never be finished
+    cuts_an_attribute: int = 32  # cuts that a path of that tree has room for
+    cut_literals: int = 32  # literals of one, on average
+    cut_fractions: int = 4096  # fractional attributes in the elimination that finds cuts
+    clique_attributes: int = 8192  # attributes; with more, their matrix of neighbours is too large
+    maxsat_first_clauses: int = 300  # clauses; MaxSAT goes first on so few, so a small job needs no kernel
+    maxsat_first_attributes: int = 64  # attributes, likewise
+    maxsat_first_work: int = 10_000_000  # work of that head start
     maxsat_first_literals: int = 50_000  # literals given to MaxSAT at first; the shortest clauses often do
     maxsat_slice_conflicts: int = 100  # conflicts between two looks at the clock
     maxsat_slice_propagations: int = 200_000  # propagations, likewise
@@ -151,8 +173,7 @@ class Tunables:
     highs_literal_work: int = 60  # and more for each literal of the clauses
     highs_root_turns: int = 10  # times as much at the root, where it seeks cuts
     highs_literals: int = 1_000_000  # literals; with more, HiGHS takes too much memory and is too slow to answer Ctrl-C
-    highs_wait_work: int = 100_000_000  # work of the other methods before HiGHS is loaded, which costs about as much
-    leader_share: int = 8  # times the others' work that the method most likely to finish gets
+    highs_wait_work: int = 400_000_000  # work of the favourite before HiGHS is loaded, which costs a quarter of that
 
     # Tasks and checkpoints
     task_work: int = 20_000_000  # work a task: long enough to repay handing it out, short enough for Ctrl-C

@@ -10,10 +10,9 @@ and neither the time limit nor Ctrl-C waits for it.
 
 import math
 import threading
-from collections.abc import Generator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any
 
 import highspy
 import numpy as np
@@ -23,17 +22,12 @@ from satreduct.base.clock import Clock
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Filters
 from satreduct.hitting.simplify import Part
+from satreduct.hitting.turns import Turn, Turns
 
 TOLERANCE = 1e-6  # HiGHS's own, by which a variable may miss 0 or 1
 
 
-class Turn(NamedTuple):
-    lower: int
-    proposal: int | None
-    work: int
-
-
-def turns(part: Part, filters: Filters, costs: tuple[int, ...], clock: Clock) -> Generator[Turn, None, None]:
+def turns(part: Part, filters: Filters, costs: tuple[int, ...], clock: Clock) -> Turns:
     """The work goes on only while the next turn is awaited. Closing the generator ends it."""
     program = _Program(part, filters, costs, clock.seconds_left)
     threading.Thread(target=program.run, name="satreduct-highs").start()

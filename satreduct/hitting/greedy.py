@@ -1,8 +1,9 @@
-"""Good hitting sets, quickly: the upper bounds of `minimum`."""
+"""Good hitting sets, quickly: the first upper bound of `minimum`, and the finish on each set that is proposed."""
 
-from random import Random
-
-import numpy as np
+import heapq
+from functools import reduce
+from itertools import accumulate
+from operator import or_
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock
@@ -11,46 +12,34 @@ from satreduct.base.sets import Family
 
 class Greedy:
     def __init__(self, clauses: Family, costs: tuple[int, ...], clock: Clock) -> None:
-        self.clock = clock
-        self.attributes = list(sets.members(sets.union(clauses)))
-        self.rows = {attribute: row for row, attribute in enumerate(self.attributes)}
-        self.columns = sets.transposed(clauses, len(costs))[self.attributes]
-        self.costs = np.array(costs, np.float64)[self.attributes].clip(min=0.01)  # so that a free one has a worth
-        self.every_clause = np.bitwise_or.reduce(self.columns, axis=0)
-        self.random = Random(0)
-        self.work = 0
+        self._costs, self._clock, self._every_clause = costs, clock, (1 << len(clauses)) - 1
+        attributes = list(sets.members(sets.union(clauses)))
+        columns = sets.to_masks(sets.transposed(clauses, len(costs))[attributes])
+        self.hits = dict(zip(attributes, columns, strict=True))  # each attribute's clauses
 
-    def complete(self, chosen: int = 0, avoid: int = 0) -> int:
-        """Add the attribute that hits the most open clauses for its cost until none is open, then shrink."""
-        worth = 1 / self.costs
-        worth[self._rows(avoid)] /= 1000
-        still_open = self.every_clause & ~np.bitwise_or.reduce(self.columns[self._rows(chosen)], axis=0)
-        while len(words := np.flatnonzero(still_open)):
-            self.clock.check()
-            self.work += 30_000 + 4 * len(words) * len(self.columns)
-            best = int((sets.sizes(self.columns.take(words, axis=1) & still_open[words]) * worth).argmax())
-            chosen |= 1 << self.attributes[best]
-            still_open &= ~self.columns[best]
+    def complete(self, chosen: int) -> int:
+        """Add the attribute that pays least for each open clause that it hits until none is open, then shrink."""
+        still_open = self._every_clause & ~reduce(or_, (self.hits.get(one, 0) for one in sets.members(chosen)), 0)
+        offers = [(0.0, attribute) for attribute in self.hits]  # prices only rise, so an old one is a lower bound
+        while still_open:
+            offered, attribute = heapq.heappop(offers)
+            if not (gain := (self.hits[attribute] & still_open).bit_count()):
+                continue
+            if (price := self._costs[attribute] / gain) > offered:
+                heapq.heappush(offers, (price, attribute))
+            else:
+                self._clock.check()
+                chosen |= 1 << attribute
+                still_open &= ~self.hits[attribute]
         return self.shrink(chosen)
 
     def shrink(self, chosen: int) -> int:
         """Drop redundant attributes, dearest first. Those in no clause are left alone."""
-        while rows := self._rows(chosen):
-            columns = self.columns[rows]
-            self.clock.check()
-            self.work += 30_000 + 8 * columns.size
-            twice = np.bitwise_or.reduce(columns[1:] & np.bitwise_or.accumulate(columns)[:-1], axis=0)
-            redundant = np.array(rows)[~(columns & ~twice).any(axis=1)]
-            if not len(redundant):
-                break
-            chosen ^= 1 << self.attributes[redundant[self.costs[redundant].argmax()]]
+        members = sorted(filter(self.hits.__contains__, sets.members(chosen)), key=self._costs.__getitem__)
+        hit_by_cheaper, hit_by_kept = list(accumulate(map(self.hits.__getitem__, members), or_, initial=0)), 0
+        for place, attribute in reversed(list(enumerate(members))):
+            if self.hits[attribute] & ~(hit_by_cheaper[place] | hit_by_kept):
+                hit_by_kept |= self.hits[attribute]
+            else:
+                chosen ^= 1 << attribute
         return chosen
-
-    def neighbour(self, chosen: int) -> int:
-        """Drop a few attributes at random and complete the set with others."""
-        members = [attribute for attribute in sets.members(chosen) if attribute in self.rows]
-        dropped = self.random.sample(members, min(len(members), self.random.randint(1, 4)))
-        return self.complete(chosen & ~sets.mask_of(dropped), avoid=sets.mask_of(dropped[:1]))
-
-    def _rows(self, mask: int) -> list[int]:
-        return [self.rows[attribute] for attribute in sets.members(mask) if attribute in self.rows]

@@ -97,7 +97,7 @@ class _Contest:
             if bounds.cost(found) < bounds.upper:
                 self.walker = self._offer(found)
         if not sweep.strands:
-            bounds.raise_to(bounds.upper if bounds.by_size and cost >= bounds.filters.max_size else cost + 1)
+            bounds.raise_to(cost + 1)
         return sweep.work - before
 
     def _walk(self) -> int:

@@ -135,11 +135,16 @@ def _exact(number: Any, what: str) -> Fraction:
     return Fraction(value)
 
 
+def _exact_cost(name: str, cost: Any) -> Fraction | int:
+    is_plain = type(cost) is int and 0 <= cost < 1 << 61  # and so spared a Decimal, a Fraction and a message
+    return cost if is_plain else _exact(cost, f"The cost of {names.quoted(name)}")
+
+
 def _scaled_costs(known: Sequence[str], costs: Mapping[str, Number], default: Number) -> tuple[tuple[int, ...], int]:
     """Whole numbers, so that sums are exact. An attribute that is not named has the default cost."""
     if not hasattr(costs, "items"):
         raise InputError("Costs are a mapping from names to numbers, or the path of a file.")
-    exact = {str(name): _exact(cost, f"The cost of {names.quoted(str(name))}") for name, cost in costs.items()}
+    exact = {str(name): _exact_cost(str(name), cost) for name, cost in costs.items()}
     columns = _columns(tuple(known))
     for name in exact.keys() - columns.keys():
         raise names.unknown(name, known)

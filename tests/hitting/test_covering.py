@@ -31,13 +31,13 @@ def test_its_bound_meets_the_optimum(seed):
 def test_costs_that_floats_cannot_tell_apart_are_not_proved():
     problem = Problem.from_sets([[0, 1], [1, 2], [0, 2]])
     assert last_turn(problem, (10**17 + 1, 10**17, 10**17 + 2)).lower < 2 * 10**17
-    tuned.change(highs_wait_work=-(10**12))
+    tuned.change(highs_wait_work=-(10**12), reduced_degree=0)
     assert problem.minimum(costs={0: 10**17 + 1, 1: 10**17, 2: 10**17 + 2}).reducts == [("0", "1")]
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_going_first_it_keeps_to_every_filter(seed):
-    tuned.change(highs_wait_work=-(10**12))
+    tuned.change(highs_wait_work=-(10**12), reduced_degree=0)
     random = Random(seed)
     problem = Problem.from_sets(hard_family(random, 10, 14, 3))
     clauses = set(map(frozenset, problem.unpack(problem.clauses())))
