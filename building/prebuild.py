@@ -48,7 +48,6 @@ def list_some(problem: Problem) -> None:
 
 # The slowest to compile come first, so that the cores finish together.
 PLAIN_REDUCTS: list[Task] = [
-    lambda: Problem.from_sets([at, (at + step) % 99] for at in range(99) for step in (1, 9)).minimum(jobs=1),
     lambda: list_some(table(WIDTHS[-1])),  # one variant of the search serves every width
     *(lambda width=width: table(width).clauses(jobs=1) for width in WIDTHS),
     lambda: table().core,
@@ -58,6 +57,7 @@ PLAIN_REDUCTS: list[Task] = [
 ]
 # Those that most users need come first.
 OTHER_FEATURES: list[Task] = [
+    lambda: Problem.from_sets([at, (at + step) % 99] for at in range(99) for step in (1, 9)).minimum(jobs=1),
     lambda: table(12).count(engine="sat", jobs=1),
     lambda: list_some(Problem.from_sets(combinations(range(50), 2))),  # peeling
     lambda: table().rules(jobs=1).write(io.BytesIO()),

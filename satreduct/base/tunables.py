@@ -146,6 +146,7 @@ class Tunables:
     shallow_nodes: int = 100_000_000  # nodes of the search, at a guess; so few are quicker visited than bounded
     domination_words: int = 1 << 20  # words of clauses; with more, seeking dominated attributes outlasts what it saves
     first_turn_work: int = 20_000_000  # work of a method's head start
+    search_first_work: int = 100_000_000  # work of the search before the others join it, which must first be linked
     late_work: int = 200_000_000  # work of the branching before the search joins it
     leader_share: int = 4  # times the favourite's work, to a solver that is on course to finish first
     walking_share: int = 8  # the local search gets this part of the favourite's work

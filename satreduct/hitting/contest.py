@@ -85,7 +85,7 @@ class Contest:
             len(self.part.clauses) <= tuned.maxsat_first_clauses
             and len(self.greedy.hits) <= tuned.maxsat_first_attributes
         )
-        wait = tuned.first_turn_work if self.suits_the_search else 0
+        wait = tuned.search_first_work if self.suits_the_search else 0
         self.walk = Contender(self._walk_turns(), wait)
         self.branching = Contender(self._branching_turns(), wait)
         self.search = Contender(self._search_turns(), 0 if self.suits_the_search else tuned.late_work)

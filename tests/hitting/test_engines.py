@@ -84,7 +84,7 @@ def test_learning(engine, budget, monkeypatch):
 
 
 def test_minimum_by_search_alone(monkeypatch):
-    tuned.change(maxsat_first_clauses=0, reduced_degree=0, crowded_clauses=0, first_turn_work=10**12)
+    tuned.change(maxsat_first_clauses=0, reduced_degree=0, crowded_clauses=0, search_first_work=10**12)
     tuned.change(strand_work=1)
     check(random_family, 4, 150)
 
