@@ -143,6 +143,7 @@ class Tunables:
     component_work: int = 200_000_000  # work that each component gets before any is worked on to the end
     deep_reduct: int = 12  # attributes; a larger optimum is beyond most searches
     crowded_clauses: int = 32  # clauses an attribute, from which a short reduct is quicker searched than bounded
+    narrow_clauses: int = 10  # likewise for a smallest one of any length, where the attributes fit one word
     shallow_nodes: int = 100_000_000  # nodes of the search, at a guess; so few are quicker visited than bounded
     domination_words: int = 1 << 20  # words of clauses; with more, seeking dominated attributes outlasts what it saves
     first_turn_work: int = 20_000_000  # work of a method's head start

@@ -68,15 +68,15 @@ class Contest:
 
     def _suits_the_search(self, depth: int) -> bool:
         """Its nodes are the quicker by far, above all among many clauses, but it has hardly a bound to prune with."""
-        clauses = self.part.clauses
+        clauses, attributes, by_size = self.part.clauses, len(self.greedy.hits), self.bounds.by_size
+        if by_size and attributes <= 64 and len(clauses) >= tuned.narrow_clauses * attributes:
+            return True
         if depth > tuned.deep_reduct:
             return False
-        if len(clauses) > tuned.crowded_clauses * len(self.greedy.hits):
+        if len(clauses) >= tuned.crowded_clauses * attributes:
             return True
-        return (
-            self.bounds.by_size
-            and int(sets.sizes(clauses).min(initial=len(self.greedy.hits))) ** max(0, depth - 3) <= tuned.shallow_nodes
-        )
+        children = int(np.median(sets.sizes(clauses)))
+        return by_size and children ** max(0, depth - 3) <= tuned.shallow_nodes
 
     def run(self, budget: float = math.inf) -> int:
         """Start all methods afresh, and go on until the bounds are settled or the budget is spent. Returns the work."""
