@@ -32,6 +32,7 @@ WIDTHS = (150, 100, 50)  # attributes: three words or more, two, and one
 THRESHOLDS = (
     "sat_swapping_reducts",
     *("kernel_rows", "small_scan_cells", "numpy_absorption_work", "pairs_a_search"),
+    *("tree_search_work", "boxing_work", "boxed_cell_work"),
     *("plain_twin_sets", "spelling_kernel_sets", "joining_kernel_tokens"),
     *("sample_listing_work", "most_walkers"),
 )
@@ -64,6 +65,7 @@ OTHER_FEATURES: list[Task] = [
     lambda: table(criterion="majority", epsilon=0.1).count(engine="search", jobs=1),
     lambda: table().rules(min_support=2, jobs=1).tally(),
     lambda: table(values=50, rows=400, tolerance=0.2).positive_region(),
+    lambda: table(values=50, rows=400, tolerance=0.2, epsilon=0.1).core,
     lambda: table(values=50, radius=0.2).count(engine="search", jobs=1),
     lambda: table().importance(orders=2, jobs=1),
     lambda: table().classify(folds=2, draws=10, jobs=1),
@@ -74,7 +76,7 @@ OTHER_FEATURES: list[Task] = [
 
 
 def lower_thresholds() -> None:
-    tuned.change(**dict.fromkeys(THRESHOLDS, 0))
+    tuned.change(**dict.fromkeys(THRESHOLDS, 0), bitmap_queries=64)
 
 
 def main() -> int:

@@ -36,7 +36,15 @@ class Tunables:
     wide_words: int = 8  # words; from here on, copying clauses costs more than comparing them
     outline_words: int = 3  # words of a wide clause that are enough to show that few absorb others
     copied_words: int = 1 << 21  # words of clauses copied between two looks at the clock
-    pairs_a_search: int = 16  # pairs; comparing so many costs about as much as one row's search of the tree
+    pairs_a_search: int = 16  # pairs; comparing so many costs about as much as one row's search
+    unsplit_rivals: int = 20_000  # pairs a row; with fewer, a search of the bitmaps costs less than a split
+    proposed_pairs: int = 1 << 16  # pairs that a search hands over at once
+    bitmap_bytes: int = 1 << 28  # bytes of the buckets' sets of rows; a larger table has fewer buckets
+    bitmap_attribute_work: int = 300_000  # work to lay out one attribute for them
+    bitmap_cell_work: int = 60  # and for each of its cells
+    bitmap_call_work: int = 80_000  # work to call their kernel
+    bitmap_queries: int = 4096  # rows that search them in one batch
+    tree_search_work: int = 1000  # work that a row's search of a tree is taken to cost, until one is tried
     boxed_attributes: int = 64  # attributes in a tree; more would shut out little, and cost memory
     boxing_work: int = 2_000_000  # work of building any tree
     boxed_cell_work: int = 30  # work for each of its rows and axes
@@ -76,7 +84,7 @@ class Tunables:
     most_candidates: int = 1 << 14  # candidates in a round, once most pass
     learned_words: int = 1 << 22  # words of confirmed reducts, past which learning gives up
     seed_pairs: int = 512  # pairs whose clauses learning starts from
-    first_reducts: int = 16  # reducts sought at first, of which `minimum` shows the cheapest
+    welcome_work: int = 20_000_000  # work of a round, within which it tests on though it has enough reducts
     spare_candidates: int = 1024  # candidates beyond those wanted; a round costs about as much as testing them
     # clauses; with more, a minimum learns within one search, and not by starting it again
     sweeping_clauses: int = 20_000

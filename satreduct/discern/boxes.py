@@ -8,20 +8,18 @@ apart the rows that ask for nothing.
 The tree is a filter: floats round, and a wide table's further attributes are left out. It misses no alike row.
 """
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from satreduct import kernels
-from satreduct.base import sets, threads
+from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Integers
 from satreduct.base.tunables import tuned
+from satreduct.discern.proposing import Found, Proposer, Search
 from satreduct.discern.rows import Rows
-from satreduct.kernels.arguments import Int64s
 from satreduct.kernels.nearness import FAN, FOUND, MOST_LEVELS, TESTED, BoxTree, Float32s, Queries
 from satreduct.table.model import MISSING
 
@@ -30,29 +28,18 @@ HIGHEST, LOWEST, IDLE = range(3)  # the axes that every tree has
 SAMPLED_BOUNDS, SAMPLED_POINTS = 64, 8
 
 
-class Found(NamedTuple):
-    """What a batch of rows found."""
-
-    rows: Integers
-    partners: Integers
-    finished: Integers  # the rows of the batch whose search is over
-    work: int
-
-
-class Boxes:
+class Boxes(Proposer):
     def __init__(self, rows: Rows, attributes: int, mirrored: bool, clock: Clock) -> None:
         """In a mirrored tree, a row finds those that are alike to it, and not those that it is alike to."""
-        self.attributes, self._reach = attributes, np.array([rows.relation.reach], np.float32)
+        self._batch, self._reach = tuned.boxed_queries, np.array([rows.relation.reach], np.float32)
         idle = np.zeros(len(rows.labels)) if rows.idle is None else rows.idle
         labels = rows.labels.astype(np.float32)
         below, above = labels - 1, -labels - 1
         axes = [(labels, below), (-labels, above), (idle.astype(np.float32), np.float32(1) - idle.astype(np.float32))]
-        self._owners = [-1] * len(axes)
         for attribute in islice(sets.members(attributes), tuned.boxed_attributes):
             clock.check()
             for points, bounds in _axes(rows, attribute):
                 axes.append((-bounds, -points) if mirrored else (points, bounds))
-                self._owners.append(attribute)
         self._points = np.stack([points for points, _ in axes])
         self._bounds = np.stack([bounds for _, bounds in axes])
         del axes
@@ -71,40 +58,15 @@ class Boxes:
         axes = 3 + 2 * min(attributes.bit_count(), tuned.boxed_attributes)
         return tuned.boxing_work + len(rows.labels) * axes * tuned.boxed_cell_work
 
-    def near(
-        self, askers: Integers, labels: tuple[Integers, Integers], attributes: int, most: int, jobs: int
-    ) -> Iterator[Found]:
-        """For each asker, up to `most` rows that may be alike to it, with a label within its lowest and highest.
-
-        `labels` has an entry for every row. Batches are of neighbours, who read the same boxes, and come from all over.
-        """
-        asking = np.zeros(len(labels[0]), np.bool_)
-        asking[askers] = True
-        ordered = self._order[asking[self._order]]
-        batches = [ordered[at : at + tuned.boxed_queries] for at in range(0, len(ordered), tuned.boxed_queries)]
-        batches = [batches[at] for at in np.argsort(np.arange(len(batches)) * 0.618034 % 1)]
-        axes = np.array([at for at, owner in enumerate(self._owners) if owner < 0 or attributes >> owner & 1], np.int64)
-        search: Callable[[Integers], Found] = partial(self._search, labels=labels, axes=axes, most=most)
-        done = 0
-        while done < len(batches):
-            wave = batches[done : done + min(done + 1, 2 * jobs)]  # the first batch often settles the matter
-            done += len(wave)
-            for batch, found in zip(wave, threads.apply(search, wave, jobs), strict=True):
-                yield found
-                rest = batch[len(found.finished) :]
-                while len(rest):
-                    yield (more := search(rest))
-                    rest = rest[len(more.finished) :]
-
-    def _search(self, batch: Integers, labels: tuple[Integers, Integers], axes: Int64s, most: int) -> Found:
+    def _search(self, batch: Integers, sought: Search) -> Found:
         bounds = np.ascontiguousarray(self._bounds.take(batch, axis=1).T)
-        bounds[:, LOWEST], bounds[:, HIGHEST] = -labels[0][batch], labels[1][batch]
+        bounds[:, LOWEST], bounds[:, HIGHEST] = -sought.lowest[batch], sought.highest[batch]
         bounds[:, :IDLE] *= self._apart
-        room, node_work = tuned.pair_cells // 64 + 1, 10 + 4 * len(axes)
-        pairs, totals = np.empty((2, room + min(most, len(self._order))), np.int64), np.zeros(2, np.int64)
-        queries, waiting = Queries(bounds, axes, self._reach, most), np.empty((2, MOST_LEVELS), np.int64)
+        axes = np.arange(len(self._bounds), dtype=np.int64)
+        (pairs, totals), node_work = self._room(sought.most), 10 + 4 * len(axes)
+        queries, waiting = Queries(bounds, axes, self._reach, sought.most), np.empty((2, MOST_LEVELS), np.int64)
         tests = tuned.boxed_slice_work // node_work + 1
-        end = kernels.call("boxes.near", self._tree, queries, waiting, pairs, totals, room, tests)
+        end = kernels.call("boxes.near", self._tree, queries, waiting, pairs, totals, tuned.proposed_pairs, tests)
         rows, partners = pairs[:, : totals[FOUND]]
         return Found(batch[rows], self._order[partners], batch[:end], int(totals[TESTED]) * node_work)
 

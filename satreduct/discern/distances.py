@@ -34,12 +34,12 @@ class RadiusRefuter(Budgeted):
         self._sifting_work: float = 0 if rows.is_small else rows.rival_count * (len(rows.codes) + 8) * 20
 
     def suffices(self, mask: int) -> bool:
-        return bool(self._failures(sets.from_masks([mask], sets.words_for(len(self.rows.codes))))[0][0])
+        return bool(self._verdicts(sets.from_masks([mask], sets.words_for(len(self.rows.codes))), 1)[0][0])
 
-    def test(self, candidates: Family) -> tuple[Flags, Family]:
-        """Which candidates are sufficient, and clauses of which each of the others misses at least one."""
-        sufficient, terms = self._failures(candidates)
-        return sufficient, self._clauses(candidates[~sufficient], terms)
+    def test(self, candidates: Family, enough: float = math.inf) -> tuple[Flags, Family]:
+        """Which candidates are sufficient, and clauses of which each of the others misses one, until `enough` pass."""
+        sufficient, failed, terms = self._verdicts(candidates, enough)
+        return sufficient, self._clauses(candidates[failed], terms[failed])
 
     def decisive_pairs(self, most_work: int) -> Integers | None:
         """Left and right rows such that a set suffices if it tells them apart, unless they cost too much to find."""
@@ -47,22 +47,26 @@ class RadiusRefuter(Budgeted):
             self._sift_all()
         return self._pairs if self._complete else None
 
-    def _failures(self, candidates: Family) -> tuple[Flags, Floats]:
-        """Which are sufficient, and for each of the others the terms of a pair that it fails on."""
+    def _verdicts(self, candidates: Family, enough: float) -> tuple[Flags, Flags, Floats]:
+        """Which are sufficient, which are not, and for each of the latter the terms of a pair that it fails on."""
+        self._begin(enough)
         terms = np.zeros((len(candidates), len(self.rows.codes)), np.float32)
-        sufficient, waiting = np.ones(len(candidates), np.bool_), np.arange(len(candidates))
-        while len(waiting):
+        (sufficient, failed), waiting = np.zeros((2, len(candidates)), np.bool_), np.arange(len(candidates))
+        while len(waiting) and not self._has_enough:
             if not self._complete and self._neighbours.work >= self._sifting_work:
                 self._sift_all()
             pairs = self._failed_pairs(candidates[waiting])
-            failed = pairs >= 0
-            sufficient[waiting[failed]], terms[waiting[failed]] = False, self._terms[pairs[failed]]
-            waiting = waiting[:0] if self._complete else waiting[~failed]
+            refuted, waiting = waiting[pairs >= 0], waiting[pairs < 0]
+            failed[refuted], terms[refuted] = True, self._terms[pairs[pairs >= 0]]
+            if self._complete:
+                sufficient[waiting] = True
+                break
             while len(waiting) and not self._find_pairs(sets.to_masks(candidates[waiting[:1]])[0]):
-                waiting = waiting[1:]
-                if self._neighbours.work >= self._sifting_work:
+                sufficient[waiting[0]], waiting = True, waiting[1:]
+                self._lacking -= 1
+                if self._has_enough or self._neighbours.work >= self._sifting_work:
                     break
-        return sufficient, terms[~sufficient]
+        return sufficient, failed, terms
 
     def _failed_pairs(self, candidates: Family) -> Integers:
         """For each candidate, the held pair that is closest on it if that is within the radius, and else -1."""

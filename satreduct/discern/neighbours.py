@@ -1,21 +1,23 @@
 """The pairs of rows with different labels that a set of attributes fails to tell apart, under any relation.
 
 The rows are first split into groups by the attributes that allow it. If that leaves few pairs, they are all compared.
-Otherwise a k-d tree proposes pairs, and only those are. One tree over all attributes serves every set, so that a search
-which soon finds what it seeks costs little. A search that drags on gets a tree over its own attributes.
+Otherwise a search proposes pairs, and only those are.
 """
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satreduct.base.clock import Clock
 from satreduct.base.sets import Flags, Integers
 from satreduct.base.tunables import tuned
-from satreduct.discern.boxes import Boxes
 from satreduct.discern.rows import Groups, PossibleDecisions, Rows
 from satreduct.errors import LimitError, Option
+
+if TYPE_CHECKING:
+    from satreduct.discern.searching import Searches
 
 Pairs = tuple[Integers, Integers]  # left and right rows; each left row has the lower label
 Choice = Callable[[Integers, Integers], Flags]
@@ -27,8 +29,7 @@ class Neighbours:
     def __init__(self, rows: Rows, clock: Clock, jobs: int = 1, confused: Flags | None = None) -> None:
         self.rows, self.clock, self.jobs, self.known_confused = rows, clock, jobs, confused
         self.work = 0
-        self.asked_often = False  # so that it pays to hold a small table's pairs
-        self._trees: dict[tuple[int, bool], Boxes] = {}
+        self.asked_often = False  # so that it pays to hold a small table's pairs, and soon to link a kernel
 
     @property
     def confused(self) -> Flags:
@@ -49,6 +50,11 @@ class Neighbours:
                 for left, right in self._some(groups.rows[~confused[groups.rows]], attributes, upward):
                     confused[left] = confused[right] = True
         return confused
+
+    def confused_weight(self, attributes: int, weights: Integers, allowed: int) -> int:
+        """The weight of the rows that have a rival. It may stop counting once that is more than allowed."""
+        weight = self._searches.confused_weight(attributes, weights, allowed) if self._always_searches else None
+        return int(weights[self.confused_by(attributes)].sum()) if weight is None else weight
 
     def possible_decisions(self, attributes: int) -> PossibleDecisions:
         """Each row's own label, and those of its rivals."""
@@ -81,12 +87,14 @@ class Neighbours:
             yield left[needed], right[needed]
 
     def are_few(self, groups: Groups) -> bool:
-        """Whether comparing their pairs costs less than a search of the tree."""
+        """Whether comparing their pairs costs less than a search."""
+        if self._always_searches:
+            return False
         pairs = self.rows.rival_count if groups is self.rows.everyone else self.rows.pair_count(groups)
         return self.rows.is_small or pairs <= tuned.pairs_a_search * len(groups.rows)
 
     def _split(self, attributes: int, overlapping: bool = True) -> Groups:
-        if self._holds and not self.rows.relation.partitions:
+        if (self._holds or self._always_searches) and not self.rows.relation.partitions:
             return self.rows.everyone
         self._spend(30 * len(self.rows.labels))
         return self.rows.split(self.rows.everyone, attributes, self.clock, overlapping)
@@ -94,6 +102,15 @@ class Neighbours:
     @property
     def _holds(self) -> bool:
         return self.asked_often and self.rows.is_small
+
+    @property
+    def _always_searches(self) -> bool:
+        """Whether the bitmaps answer in less time than a split takes, and have repaid their making."""
+        rows = self.rows
+        if not self.asked_often or rows.rival_count > tuned.unsplit_rivals * len(rows.labels) or len(rows.labels) >> 24:
+            return False
+        making = tuned.linking_work + len(rows.codes) * tuned.bitmap_attribute_work
+        return not rows.is_small or self.work > making
 
     @cached_property
     def _held(self) -> list[tuple[Integers, Integers, Callable[[int], Flags]]]:
@@ -118,7 +135,7 @@ class Neighbours:
         if self.are_few(groups):
             yield from self._compared(groups, attributes)
             return
-        for left, right in self._proposed(groups.rows, attributes, True, len(self.rows.labels)):
+        for left, right in self._searches.proposed(groups.rows, attributes, True, len(self.rows.labels)):
             alike = self._alike(left, right, attributes)
             yield left[alike], right[alike]
 
@@ -137,8 +154,10 @@ class Neighbours:
     ) -> Iterator[Pairs]:
         """For each asker that has one, a wanted rival. It tries one row, and all the others only if that is none."""
         for most in 1, len(self.rows.labels):
+            if not len(askers):
+                break
             let_down = [askers[:0]]
-            for left, right in self._proposed(askers, attributes, upward, most, label):
+            for left, right in self._searches.proposed(askers, attributes, upward, most, label):
                 good = self._alike(left, right, attributes)
                 if wanted:
                     good[good] = wanted(left[good], right[good])
@@ -147,38 +166,11 @@ class Neighbours:
                 yield left[good], right[good]
             askers = np.concatenate(let_down)
 
-    def _proposed(
-        self, askers: Integers, attributes: int, upward: bool, most: int, label: int | None = None
-    ) -> Iterator[Pairs]:
-        """Pairs of an asker and a row with a higher label, or else with a lower one. With `label`, only that one."""
-        labels, mirrored = self.rows.labels, self.rows.relation.directed and not upward
-        sought = (labels + 1, np.full_like(labels, labels.max())) if upward else (np.zeros_like(labels), labels - 1)
-        if label is not None:
-            sought = (np.full_like(labels, label),) * 2
-        waiting = np.zeros(len(labels), np.bool_)
-        waiting[askers] = True
-        waiting &= (labels < labels.max()) if upward else (labels > labels.min())
-        building = Boxes.work(self.rows, attributes)
-        served = attributes if (attributes, mirrored) in self._trees else self.rows.relation.everything
-        while count := int(waiting.sum()):
-            tree, began, done = self._tree(served, mirrored), self.work, 0
-            for found in tree.near(np.flatnonzero(waiting), sought, attributes, most, self.jobs):
-                self._spend(found.work)
-                waiting[found.finished], done = False, done + len(found.finished)
-                yield (found.rows, found.partners) if upward else (found.partners, found.rows)
-                spent = self.work - began
-                if served != attributes and spent > building / 2 and spent * (count - done) > 2 * building * done:
-                    served = attributes
-                    break
+    @cached_property
+    def _searches(self) -> "Searches":
+        from satreduct.discern.searching import Searches  # which a small job never needs
 
-    def _tree(self, attributes: int, mirrored: bool) -> Boxes:
-        """Those over all attributes are kept, and the others until another set needs one."""
-        if (attributes, mirrored) not in self._trees:
-            kept = attributes, self.rows.relation.everything
-            self._trees = {key: tree for key, tree in self._trees.items() if key[0] in kept}
-            self._spend(Boxes.work(self.rows, attributes))
-            self._trees[attributes, mirrored] = Boxes(self.rows, attributes, mirrored, self.clock)
-        return self._trees[attributes, mirrored]
+        return Searches(self.rows, self.clock, self.jobs, self._spend)
 
     def _spend(self, work: int) -> None:
         self.clock.check()

@@ -28,6 +28,16 @@ class OverBudget(Exception):
 class Budgeted:
     def __init__(self, clock: Clock, budget: float) -> None:
         self.clock, self.budget, self.work = clock, budget, 0
+        self._lacking, self._begun = math.inf, 0
+
+    def _begin(self, enough: float) -> None:
+        """A test of candidates, which may end once so many have passed."""
+        self._lacking, self._begun = enough, self.work
+
+    @property
+    def _has_enough(self) -> bool:
+        """A candidate that passes costs most. While that is little, more of them are welcome."""
+        return self._lacking <= 0 and self.work - self._begun > tuned.welcome_work
 
     def spend(self, work: int) -> None:
         self.clock.check()
@@ -42,8 +52,9 @@ class Refuter(Budgeted):
         super().__init__(clock, budget)
         self.rows, self.random, self._neighbours = rows, Random(0), Neighbours(rows, clock, jobs)
 
-    def test(self, candidates: Family) -> tuple[Flags, Family]:
-        """Which candidates are sufficient, and clauses of which each of the others misses at least one."""
+    def test(self, candidates: Family, enough: float = math.inf) -> tuple[Flags, Family]:
+        """Which candidates are sufficient, and clauses of which each of the others misses one, until `enough` pass."""
+        self._begin(enough)
         flags = sets.unpack(candidates, len(self.rows.codes))
         commonest = np.argsort(flags.sum(axis=0), kind="stable")
         order = np.lexsort(sets.pack(flags[:, commonest]).T)
@@ -110,6 +121,7 @@ class Refuter(Budgeted):
 
     def _refute(self, groups: Groups, used: int, run: Family, alive: Flags) -> Iterator[Family]:
         """`alive` is a view, which the caller updates after each yield."""
+        alive &= not self._has_enough
         left = run[alive]
         if not len(left):
             return
@@ -122,6 +134,7 @@ class Refuter(Budgeted):
                 yield from self._missed(sets.canonical(clauses), run, alive)
                 if not alive.any():
                     return
+            self._lacking -= int(alive.sum())
         else:
             half = int(np.flatnonzero(alive)[len(left) // 2])
             yield from self._refute(groups, shared, run[:half], alive[:half])

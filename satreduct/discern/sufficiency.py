@@ -64,7 +64,7 @@ class PairTest:
         allowed = self.total - self.needed
         return self._loss(mask, allowed) <= allowed
 
-    def _loss(self, mask: int, allowed: float) -> int:
+    def _loss(self, mask: int, allowed: int) -> int:
         """The rows or pairs that the set fails on. It may stop counting once they are more than allowed."""
         with self._lock:
             before = self._neighbours.work
@@ -72,11 +72,12 @@ class PairTest:
             self.work += self._neighbours.work - before
         return loss
 
-    def _counted(self, mask: int, allowed: float) -> int:
+    def _counted(self, mask: int, allowed: int) -> int:
         neighbours, weights = self._neighbours, self._weights
         if self._disorder == Disorder.MIXED_ROWS:
-            everything = mask == neighbours.rows.relation.everything
-            return int(weights[neighbours.confused if everything else neighbours.confused_by(mask)].sum())
+            if mask == neighbours.rows.relation.everything:
+                return int(weights[neighbours.confused].sum())
+            return neighbours.confused_weight(mask, weights, allowed)
         if self._disorder == Disorder.WIDENED_ROWS:
             return int(weights[self._possible_counts(mask) > self._possible].sum())
         loss = int(_pairs_among(weights).sum()) if self._disorder == Disorder.PAIRS else 0

@@ -1,11 +1,12 @@
-"""The records of `kernels.boxes` and `kernels.knapsacks` and of their callers. This module does not import Numba."""
+"""The records of `kernels.boxes`, `kernels.bitmaps` and `kernels.knapsacks`. This module does not import Numba."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satreduct.kernels.arguments import Int64s
+from satreduct.base.sets import Family
+from satreduct.kernels.arguments import LANES, Int64s
 
 Bytes = NDArray[np.uint8]
 Float32s = NDArray[np.float32]
@@ -29,7 +30,43 @@ class Queries(NamedTuple):
     most: int  # points wanted for each query
 
 
-FOUND, TESTED = range(2)  # the totals: pairs written, and nodes tested
+FOUND, TESTED, LOST = range(3)  # the totals: pairs written; nodes tested, or work done; weight taken
+
+BLOCK_POINTS = 64 * LANES
+
+
+class BucketSets(NamedTuple):
+    """For each bucket of each attribute, the points that a query in it may find. From `buckets` on, a row a point."""
+
+    points: Family  # [block, set and word]
+    blocks: Family  # [64 blocks, set]: those that hold a point of the set
+    starts: Int64s  # each attribute's first set
+    buckets: Bytes
+    places: Float32s
+    lows: Float32s  # of its stretches, when it is the query
+    highs: Float32s
+
+
+class Askers(NamedTuple):
+    """Points as queries. Each seeks among those from its first up to its last."""
+
+    points: Int64s
+    firsts: Int64s
+    lasts: Int64s
+    attributes: Int64s  # those that count
+    reach: Float32s  # one number
+    most: int  # points wanted for each query
+
+
+class Losses(NamedTuple):
+    rows: Int64s  # of the points
+    weights: Int64s  # of the rows, or 0 once one is known to have a rival
+    allowed: int
+
+
+class Scratch(NamedTuple):
+    sets: Int64s  # one for each attribute that counts
+    words: Family  # one vector
 
 
 class Knapsacks(NamedTuple):

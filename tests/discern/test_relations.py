@@ -17,10 +17,11 @@ from satreduct.base.tunables import tuned
 from satreduct.discern.distances import RadiusRefuter
 from satreduct.discern.refute import Refuter
 from satreduct.discern.scan import scan
+from satreduct.discern.searching import Searches
 from satreduct.discern.sufficiency import PairTest
 
 WITH_CLAUSES = ["equality", "tolerance", "dominance"]
-AS_IF_LARGE = {"small_scan_cells": 0, "pairs_a_search": 0, "few_pairs": 2, "boxed_queries": 5}
+AS_IF_LARGE = {"small_scan_cells": 0, "pairs_a_search": 0, "few_pairs": 2, "boxed_queries": 5, "bitmap_queries": 5}
 
 
 @pytest.fixture(params=["small", "large"])
@@ -107,7 +108,7 @@ def test_approximations(relation, size):
 
 @pytest.mark.parametrize("criterion", ["positive", "generalized", "pairwise"])
 @pytest.mark.parametrize("relation", [{"tolerance": 0.15}, {"radius": 0.25}, {"dominance": True}, {}])
-def test_a_tree_of_several_levels_finds_what_all_pairs_show(relation, criterion):
+def test_bitmaps_and_a_tree_find_what_all_pairs_show(relation, criterion, monkeypatch):
     if "dominance" in relation and criterion == "generalized":
         return
     random = np.random.default_rng(0)
@@ -124,7 +125,51 @@ def test_a_tree_of_several_levels_finds_what_all_pairs_show(relation, criterion)
     assert 0 < len(expected[0]) < len(cells)
     tuned.change(small_scan_cells=0, pairs_a_search=0, boxed_queries=100, boxed_attributes=5, searched_labels=3)
     tuned.change(boxing_work=0, boxed_cell_work=0, boxed_slice_work=2000, linking_work=10**12)
+    tuned.change(bitmap_queries=100, bitmap_bytes=0)
+    monkeypatch.setattr(Searches, "_tree_repays", lambda *_: True)  # so that they take turns
     assert answers() == expected
+
+
+@pytest.mark.parametrize("missing", ["value", "any"])
+@pytest.mark.parametrize("relation", [{"tolerance": 0.02}, {"radius": 0.03}, {"dominance": True}])
+def test_the_rows_that_a_set_confuses_on_many_blocks(relation, missing):
+    """The values are skewed, and far more than the buckets. Some rows are checked against all the others."""
+    random = np.random.default_rng(0)
+    cells = random.exponential(size=(40_000, 5)).clip(0.5).round(3)
+    decisions = (cells[:, :3].sum(axis=1) + random.normal(0, 0.05, len(cells))).clip(2, 4).astype(int)
+    cells[random.random(cells.shape) < 0.0002] = np.nan
+    subject = Problem.from_arrays(cells, decisions, missing=missing, **relation)._subject
+    neighbours, (rows, _) = subject.comparison.neighbours(Clock()), subject.comparison.distinct(Clock())
+    confused, everyone = neighbours.confused_by(0b01111), np.arange(len(rows.labels))
+    for row in [*np.flatnonzero(confused)[:: len(confused) // 10], *np.flatnonzero(~confused)[:: len(confused) // 40]]:
+        rivals = everyone[rows.labels != rows.labels[row]]
+        lower = rows.labels[rivals] < rows.labels[row]
+        pairs = np.where(lower, rivals, row), np.where(lower, row, rivals)
+        assert rows.relation.alike(*pairs, 0b01111).any() == confused[row]
+    neighbours.asked_often, weights = True, random.integers(1, 4, len(confused))
+    whole = weights[confused].sum()
+    assert 0 < whole < weights.sum()
+    assert neighbours.confused_weight(0b01111, weights, whole) == whole
+    assert whole // 2 < neighbours.confused_weight(0b01111, weights, whole // 2) <= whole
+
+
+def test_a_pair_that_floats_take_for_alike_is_not_counted():
+    tuned.change(**AS_IF_LARGE)
+    problem = Problem.from_arrays([[0, 0], [0.1000000001, 1], [1, 1]], list("nyy"), radius=0.1, epsilon=0.1)
+    assert PairTest(problem._subject.data, problem._subject.meaning, Clock()).quality(0b01) == 3
+
+
+@pytest.mark.parametrize("relation", CRITERIA)
+def test_a_test_may_end_once_enough_have_passed(relation):
+    tuned.change(**AS_IF_LARGE | {"welcome_work": -1, "few_pairs": 0})
+    for case in cases(relation, 20):
+        problem, everything = case.from_arrays(), sets.from_masks(range(32), 1)
+        refuter = (RadiusRefuter if relation == "radius" else Refuter)(problem._subject.rows(Clock()), Clock())
+        passed, clauses = refuter.test(everything, enough=1)
+        sufficient = np.array([named(problem, mask) in case.sufficient for mask in range(32)])
+        assert passed.any()
+        assert sufficient[passed].all()
+        assert not sets.disjoint(clauses, everything[sufficient]).any()
 
 
 @pytest.mark.parametrize("relation", ["tolerance", "dominance"])
