@@ -4,6 +4,7 @@ The complement of an insufficient set is a clause, since every sufficient set ha
 the clauses and the reducts that it has made, and does not test a set that one of them settles.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any
@@ -112,15 +113,15 @@ class Refutations:
         self.judge, self.usable, self.budget = judge, usable, 0.0
         self._random = Random(0)
 
-    def test(self, candidates: Family) -> tuple[Flags, Family]:
-        """Once the budget is gone, the candidates that are left count as failed and teach nothing."""
+    def test(self, candidates: Family, enough: float = math.inf) -> tuple[Flags, Family]:
+        """Once the budget is gone or `enough` have passed, the candidates left count as failed and teach nothing."""
         judge, passed, clauses = self.judge, np.zeros(len(candidates), np.bool_), list[int]()
         for index, candidate in enumerate(sets.to_masks(candidates)):
             before = judge.work
-            if index and self.budget < 0:
+            if index and (self.budget < 0 or enough <= 0):
                 break
             if judge.suffices(candidate):
-                passed[index] = True
+                passed[index], enough = True, enough - 1
             elif all(clause & candidate for clause in clauses):
                 others = list(sets.members(self.usable & ~candidate))
                 self._random.shuffle(others)

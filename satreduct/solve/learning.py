@@ -34,8 +34,11 @@ class SetTest(Protocol):
 
     budget: float  # the work that is left, to it and its learner together
 
-    def test(self, candidates: Family) -> tuple[Flags, Family]:
-        """Which candidates are sufficient, and true clauses of which each of the others misses at least one."""
+    def test(self, candidates: Family, enough: float = math.inf) -> tuple[Flags, Family]:
+        """Which candidates are sufficient, and true clauses of which each of the others misses at least one.
+
+        Once `enough` have passed, the rest may count as failed and teach nothing.
+        """
 
     def spend(self, work: int) -> None:
         """Raises `OverBudget` once the budget is gone."""
@@ -48,9 +51,9 @@ class Learner:
         self.clauses = minimal_sets(known, clock)
         self._confirmed: set[int] = set()
 
-    def sufficient(self, candidates: Family) -> Family:
-        """The candidates that pass. The others become clauses."""
-        passed, clauses = self.test.test(candidates)
+    def sufficient(self, candidates: Family, enough: float = math.inf) -> Family:
+        """The candidates that pass, or at least `enough` of them. Those that fail become clauses."""
+        passed, clauses = self.test.test(candidates, enough)
         if len(clauses):
             self.clauses = minimal_sets(np.concatenate([self.clauses, clauses]), self.clock)
         return candidates[passed]
@@ -63,19 +66,20 @@ class Learner:
 
     def _reducts(self, filters: Filters, wanted: int | None) -> Family | None:
         words, batch, known = self.clauses.shape[1], tuned.first_candidates, 0
+        lacking = wanted or math.inf
         while len(self._confirmed) * words <= tuned.learned_words:
             self.clock.report()
             candidates, exhausted = self.candidates(filters.downward, known + batch)
             masks = sets.to_masks(candidates)
             fresh = [mask for mask in masks if mask not in self._confirmed][:batch]
-            self._confirmed.update(sets.to_masks(self.sufficient(sets.from_masks(fresh, words))))
+            self._confirmed.update(sets.to_masks(self.sufficient(sets.from_masks(fresh, words), lacking)))
             reducts = candidates[np.array([mask in self._confirmed for mask in masks], np.bool_)]
             admitted = reducts[filters.admits(reducts)]
             if (exhausted and len(reducts) == len(candidates)) or (wanted and len(admitted) >= wanted):
                 return admitted
             known, batch = len(reducts), min(2 * batch, tuned.most_candidates)
             if wanted:
-                batch = min(batch, 2 * wanted + known + tuned.spare_candidates)
+                batch, lacking = min(batch, 2 * wanted + known + tuned.spare_candidates), wanted - len(admitted)
         return None
 
     def minimise(self, bounds: Bounds, jobs: int) -> None:
@@ -99,7 +103,7 @@ class Learner:
             if len(self.clauses) < tuned.sweeping_clauses:
                 # Many more candidates of that size teach more clauses than a round for each would.
                 others, _ = self.candidates(partial.within(partial.upper), tuned.spare_candidates)
-                for reduct in sets.to_masks(self.sufficient(others)):
+                for reduct in sets.to_masks(self.sufficient(others, enough=1)):
                     bounds.offer(reduct)
             elif (found := self._sweep(partial.tightly_within(partial.upper), jobs)) is None:
                 bounds.raise_to(partial.upper + 1)
@@ -123,7 +127,7 @@ class Learner:
             candidates = sets.from_masks(found, self.clauses.shape[1])
             for clauses in learned:
                 candidates = candidates[~sets.disjoint(clauses, candidates).any(axis=0)]
-            passed, clauses = self.test.test(candidates)
+            passed, clauses = self.test.test(candidates, enough=1)
             if passed.any():
                 return sets.to_masks(candidates[passed])[0]
             learned.append(clauses)

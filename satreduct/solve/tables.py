@@ -87,10 +87,11 @@ class TableSource(ClauseSource):
         return [Solved(Part(self._learned[:0]), self._learned)], self._learning_engine
 
     def minimise(self, bounds: Bounds) -> None:
-        if self._learns:
-            learner = self._new_learner()
+        """Several searches for a minimum share what is learned, and its budget."""
+        if self._learns and (learner := self._learner).test.budget >= 0:
             with suppress(OverBudget):
-                _offer_any(learner, bounds)
+                if bounds.lower < bounds.filters.max_size:  # or else any reduct that passes ends the search
+                    _offer_any(learner, bounds)
                 learner.minimise(bounds, self.request.jobs)
         if not bounds.settled:
             super().minimise(bounds)
@@ -152,7 +153,7 @@ def _offer_any(learner: Learner, bounds: Bounds) -> None:
         if bounds.best is not None:
             break
         learner.test.budget = allowance + tuned.first_reduct_work
-        some = learner.reducts(filters, wanted=tuned.first_reducts)
+        some = learner.reducts(filters, wanted=1)
         if some is not None:
             for reduct in sorted(sets.to_masks(some), key=bounds.cost):
                 bounds.offer(reduct)

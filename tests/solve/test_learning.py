@@ -4,15 +4,17 @@ import pytest
 from asking import admitted, cost, random_case, random_filters
 
 from satreduct.base.tunables import tuned
+from satreduct.solve import tables
 from satreduct.solve.learning import Learner
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_minimum_that_learns_within_one_search(seed, monkeypatch):
-    tuned.change(small_scan_cells=-1, seed_pairs=1, clauses_a_failure=1, first_reducts=1, first_candidates=1)
+    tuned.change(small_scan_cells=-1, seed_pairs=1, clauses_a_failure=1, welcome_work=0, first_candidates=1)
     tuned.change(sweeping_clauses=0, spare_candidates=4, linking_work=10**12)
     random, sweeps, sweep = Random(seed), [], Learner._sweep
     monkeypatch.setattr(Learner, "_sweep", lambda *arguments: sweeps.append(sweep(*arguments)) or sweeps[-1])
+    monkeypatch.setattr(tables, "_offer_any", lambda *_: None)  # which would teach nearly every clause
     for _ in range(60):
         problem, clauses = random_case(random, rows=40, attributes=9)
         filters = random_filters(random, clauses, problem.attributes)
