@@ -59,11 +59,12 @@ class _Reducer:
 
     def _take_a_partner(self, attribute: int, around: set[int]) -> None:
         for partner in sorted(self._rivals(attribute, around)):
-            if len(self.holders[partner]) >= len(around) - 1:
-                clauses = map(self.members.__getitem__, self.holders[partner])
-                if around <= set().union(*(clause for clause in clauses if len(clause) == 2)):
-                    self._take(partner)
-                    return
+            if all(self._are_paired(partner, other) for other in around if other not in (attribute, partner)):
+                self._take(partner)
+                return
+
+    def _are_paired(self, one: int, other: int) -> bool:
+        return any(len(self.members[clause]) == 2 for clause in self.holders[one] & self.holders[other])
 
     def _take(self, attribute: int) -> None:
         self.taken |= 1 << attribute
