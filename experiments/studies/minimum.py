@@ -1,10 +1,12 @@
 """Smallest and cheapest reducts: beside HiGHS and Hitman on the same clauses, and from the file for the hardest."""
 
+import math
 import os
 import signal
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import combinations, product
 from random import Random
 
 import numpy as np
@@ -30,6 +32,17 @@ PUBLIC = [
 ]
 BINNED = ["sonar"]
 COVERS = [(100, 8, 200), (240, 3, 60), (360, 2, 120), (400, 6, 60)]  # sets, their size, elements
+# The unseen inputs, which played no part in setting a threshold.
+UNSEEN_BINS = {"sonar": 3, "cylinder-bands": 2, "arrhythmia": 2, "gene-leukemia": 2, "student-mat": 2}
+UNSEEN_COVERS = [
+    (560, 2, 160),
+    (1150, 2, 600),
+    (1000, 2, 70),
+    (350, 3, 100),
+    (300, 4, 70),
+    (150, 6, 250),
+    (90, 15, 300),
+]
 LISTABLE = ["gene-leukemia", "arrhythmia", "gene-colon", "optdigits"]
 UNLISTABLE = ["cnae-9", "dbworld-bodies", "splice"]
 
@@ -83,6 +96,7 @@ def capped(work: Callable[[], int], cap: float) -> tuple[int | None, float]:
 def race(table: Table, priced: bool, cap: float) -> Lines:
     """A peer is stopped once it cannot be the better one, or is ten times behind and has had five seconds."""
     import highspy  # noqa: F401 - no contender is timed while it loads
+    import pysat.examples.hitman  # noqa: F401
 
     problem, random = table.load(), Random(0)
     clauses = problem.unpack(problem.clauses())
@@ -97,15 +111,39 @@ def race(table: Table, priced: bool, cap: float) -> Lines:
     yield line | {"The better, at least (s)": better, "satreduct (s)": seconds}
 
 
+def race_all(lab: Lab, tables: list[Table]) -> None:
+    for title, priced in ("Smallest", False), ("Cheapest, at random costs from 1 to 100", True):
+        cases = {table.name + ", priced" * priced: partial(race, table, priced, 60) for table in tables}
+        tabulate(lab, title, cases, ratio=True)
+
+
 @study("minimum", "A smallest and a cheapest reduct beside HiGHS and Hitman, from the same clauses", 600, one_core=True)
 def minimum(lab: Lab) -> None:
     tables = lab.tables(PUBLIC)[-1 if lab.quick and not lab.settings.folder else 0 :]
     if lab.as_published:
         tables += [replace(table, options={"discretize": "quantile:2"}) for table in lab.tables(BINNED)]
         tables += [random_sets(lab.inputs, lab.seed, *shape) for shape in COVERS]
-    for title, priced in ("Smallest", False), ("Cheapest, at random costs from 1 to 100", True):
-        cases = {table.name + ", priced" * priced: partial(race, table, priced, 60) for table in tables}
-        tabulate(lab, title, cases, ratio=True)
+    race_all(lab, tables)
+
+
+@study("minimum-unseen", "The same, on other shapes and seeds, and on clauses with local structure", 600, one_core=True)
+def unseen(lab: Lab) -> None:
+    random, folder = Random(lab.seed + 1), lab.inputs
+    tables = [random_sets(folder, lab.seed + 1, 100, 3, 36, components=6)]
+    if lab.as_published:
+        tables += [random_sets(folder, lab.seed + 1, *shape) for shape in UNSEEN_COVERS]
+        for table in lab.tables(list(UNSEEN_BINS)):
+            tables.append(replace(table, options={"discretize": f"quantile:{UNSEEN_BINS[table.name]}"}))
+        points = [(random.random(), random.random()) for _ in range(900)]
+        near = [(a, b) for a, b in combinations(range(900), 2) if math.dist(points[a], points[b]) < 0.05]
+        cells = list(product(range(8), range(16)))
+        around = [[at for at, other in enumerate(cells) if math.dist(cell, other) <= 1] for cell in cells]
+        banded = [random.sample(range(start, start + 10), 3) for start in random.choices(range(290), k=600)]
+        for name, family in ("near points", near), ("grid neighbourhoods", around), ("banded triples", banded):
+            path = folder / f"{name}, seed {lab.seed}.dat"
+            path.write_text("".join(" ".join(map(str, one)) + "\n" for one in family))
+            tables.append(Table(name, path, {"sets": True}))
+    race_all(lab, tables)
 
 
 @benchmark("hard", "The hardest minima, from the file on all cores", LISTABLE + UNLISTABLE, quick={"time_limit": 5})

@@ -168,6 +168,7 @@ class Tunables:
     turn_literal_work: int = 20  # and more for each literal of the clauses
     listed_literals: int = 1 << 23  # literals that those two are given; the shortest clauses often do
     tableau_cells: int = 1 << 25  # cells of all the branching's tableaus
+    rows_an_attribute: int = 4  # rows of the first one, at a guess, for each attribute of a good set
     branching_levels: int = 256  # levels; a deeper tree would never be finished
     cuts_an_attribute: int = 32  # cuts that a path of that tree has room for
     cut_literals: int = 32  # literals of one, on average

@@ -64,8 +64,6 @@ class Branching:
             yield Turn(0, self._proposal(walk.best, walk.totals, upper), int(walk.totals[WORK]) - before)
 
     def branch_and_cut(self) -> Turns:
-        if min(len(self._sizes), len(self._attributes)) * len(self._attributes) > tuned.tableau_cells:
-            return
         program = self._program()
         tree, outcome = _tree(program), fields.SEARCHING
         while outcome == fields.SEARCHING:
@@ -156,7 +154,7 @@ def _tree(program: Program) -> Tree:
         totals=_totals(),
     )
     root = tree.levels[0]
-    root[fields.STRIDE], root[fields.ROUNDS] = stride, fields.NEW
+    root[fields.ROUNDS] = fields.NEW
     root[fields.OPEN], root[fields.CONSTRAINTS] = program.clauses, program.clauses + program.quotas
     return tree
 

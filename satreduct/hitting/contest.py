@@ -64,19 +64,20 @@ class Contest:
         first = self.greedy.complete(self.core)
         bounds.offer(first)
         bounds.raise_to(bounds.cost(part.forced) if len(part.clauses) else bounds.upper)
-        self.suits_the_search = self._suits_the_search((first & ~self.core).bit_count())
+        self.depth = (first & ~self.core).bit_count()  # about the size of the optimum, less the core
 
-    def _suits_the_search(self, depth: int) -> bool:
+    @cached_property
+    def suits_the_search(self) -> bool:
         """Its nodes are the quicker by far, above all among many clauses, but it has hardly a bound to prune with."""
         clauses, attributes, by_size = self.part.clauses, len(self.greedy.hits), self.bounds.by_size
         if by_size and attributes <= 64 and len(clauses) >= tuned.narrow_clauses * attributes:
             return True
-        if depth > tuned.deep_reduct:
+        if self.depth > tuned.deep_reduct:
             return False
         if len(clauses) >= tuned.crowded_clauses * attributes:
             return True
         children = int(np.median(sets.sizes(clauses)))
-        return by_size and children ** max(0, depth - 3) <= tuned.shallow_nodes
+        return by_size and children ** max(0, self.depth - 3) <= tuned.shallow_nodes
 
     def run(self, budget: float = math.inf) -> int:
         """Start all methods afresh, and go on until the bounds are settled or the budget is spent. Returns the work."""
@@ -161,9 +162,8 @@ class Contest:
     def _is_on_course(self, solver: Contender) -> bool:
         """Whether it is likely to finish before the favourite, which must still have far to go."""
         bounds, favourite = self.bounds, self.favourite
-        attributes = ((bounds.best or 0) & ~self.core).bit_count()
         gap, spent = bounds.upper - favourite.lower, bounds.upper - bounds.cost(self.core)
-        if gap * attributes <= tuned.near_attributes * spent:
+        if gap * self.depth <= tuned.near_attributes * spent:
             return False
         patience = min(tuned.late_work + favourite.work, favourite.work_to_reach(bounds.upper))
         return solver.work < tuned.solver_trial_work or solver.work_to_reach(bounds.upper) < patience
@@ -176,7 +176,10 @@ class Contest:
         yield from self._laid_out.walk()
 
     def _branching_turns(self) -> Turns:
-        yield from self._laid_out.branch_and_cut()
+        columns = len(self.greedy.hits)
+        rows = min(len(self.part.clauses), columns, tuned.rows_an_attribute * self.depth)
+        if rows * columns <= tuned.tableau_cells:
+            yield from self._laid_out.branch_and_cut()
 
     def _highs_turns(self) -> Turns:
         if sets.sizes(self.part.clauses).sum() <= tuned.highs_literals:

@@ -10,6 +10,7 @@ Each rule makes work for the others, and on clauses with local structure they le
 """
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
@@ -28,8 +29,13 @@ def reduced(part: Part, costs: tuple[int, ...], clock: Clock) -> Part:
     while reducer.changed:
         clock.check()
         reducer.revisit()
-    clauses = sets.from_masks(map(sets.mask_of, filter(None, reducer.members)), part.clauses.shape[1])
-    return Part(clauses[np.argsort(sets.sizes(clauses), kind="stable")], part.forced | reducer.taken)
+    left = sorted(filter(None, reducer.members), key=len)
+    rows = np.repeat(np.arange(len(left)), list(map(len, left)))
+    attributes = np.fromiter(chain.from_iterable(left), np.uint64)
+    clauses = np.zeros((len(left), part.clauses.shape[1]), np.uint64)
+    np.bitwise_or.at(clauses, (rows, attributes >> 6), 1 << (attributes & 63))
+    clock.check()
+    return Part(clauses, part.forced | reducer.taken)
 
 
 class _Reducer:

@@ -52,15 +52,15 @@ def start(program: Program, tree: Tree, depth: int) -> None:
     """A tableau with no constraint."""
     level, nonbasic = row(tree.levels, depth), row(tree.nonbasic, depth)
     costs, columns = line(tree, level, 0), 1
-    for column in range(level[STRIDE]):
-        costs[column] = 0.0
     costs[0] = level[PAID]
     for attribute in range(len(program.costs)):
         if tree.states[attribute] == FREE:
             costs[columns] = max(0.0, program.costs[attribute] - JITTER * (attribute * 40503 & 0xFFFF) / 0x10000)
             nonbasic[columns] = attribute
             columns += 1
-    level[ROWS], level[COLUMNS] = 1, columns
+    level[ROWS], level[COLUMNS], level[STRIDE] = 1, columns, (columns + LANES - 1) & -LANES
+    for column in range(columns, level[STRIDE]):
+        costs[column] = 0.0
 
 
 @compiled
