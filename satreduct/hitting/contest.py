@@ -194,7 +194,7 @@ class Contest:
             part = without_dominated(part, self.clock)
         root, search = part.root, Search(part.clauses, bounds.filters)
         rising, falling, rising_to = Sweep(root), Sweep(root), -1
-        budget = max(tuned.strand_work, 50 * self.part.clauses.size)
+        budget = max(tuned.strand_work, min(50 * part.clauses.size, tuned.longest_task_work))
         while True:
             rises = bounds.by_size and (
                 bounds.lower + 1 == bounds.upper or rising.work <= 4 * falling.work + tuned.first_turn_work
