@@ -12,6 +12,7 @@ from experiments.isolation import expect
 from experiments.lab import Lab, study
 from experiments.tables import Table, random_sets
 from experiments.timing import timed
+from satreduct.base.tunables import tuned
 from satreduct.hitting.choice import Engines
 from satreduct.hitting.engine import Cubes, Filters
 from satreduct.hitting.enumerator import Enumerator, Piece
@@ -37,9 +38,12 @@ class Replay:
     def head_start(self, enumerator: Enumerator) -> int:
         return 0
 
+    def uses_threads(self, enumerator: Enumerator) -> bool:
+        return False
+
     def pool(self, enumerator: Enumerator) -> nullcontext[pools.Pool]:
         submit = partial(self.submit, enumerator)
-        return nullcontext(pools.Pool(submit, len(self.free_at), pools.CLUSTER_TASK, pools.CLUSTER_DISPATCH, self.wait))
+        return nullcontext(pools.Pool(submit, len(self.free_at), tuned.cluster_task, tuned.cluster_dispatch, self.wait))
 
     def submit(self, enumerator: Enumerator, cubes: Cubes, budget: int, batches: int) -> Future[Piece]:
         future: Future[Piece] = Future()

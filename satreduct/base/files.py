@@ -106,7 +106,8 @@ class Target:
             if resume and kept == self.path:
                 with kept.open("rb") as finished:
                     shutil.copyfileobj(finished, stream)
-            stream.truncate(self.length)
+            if stream.seek(0, os.SEEK_END) != self.length:  # ext4 writes a truncated file out when it is closed
+                stream.truncate(self.length)
             stream.seek(self.length)
             on_failure.pop_all()
         return stream

@@ -200,6 +200,7 @@ class Tunables:
     connect_tries: int = 5  # tries, since a handshake with a busy one can fail
     heartbeat_seconds: float = 0.1  # seconds between two looks at the clock while workers are busy
     queued_tasks: int = 2  # tasks a worker, so that none waits for the client
+    task_cube_words: int = 1 << 16  # words of cubes that one task gets, since it copies those that it leaves
     leftover_parts: int = 4  # parts of what a task left over; finer ones seldom repay a task
     lookahead_batches: int = 3  # full tasks a worker that may wait before a task that starts
     held_batches: int = 8  # full tasks a worker in all, which bounds a listing's memory
@@ -214,6 +215,8 @@ class Tunables:
     sorting_work: int = 1_000_000_000  # work that it may spend on gathering them, all of it lost if they are too many
     preview_seconds: float = 2.0  # seconds that a notebook's look at a run may take
     spelling_kernel_sets: int = 1 << 11  # sets; fewer are spelled in less time than it takes to link a kernel
+    members_an_octet: float = 1.2  # members for each octet of a set, from which it is spelled an octet at a time
+    octet_table_bytes: int = 1 << 21  # bytes of the ready text of all octets' values
     export_batch_words: int = 1 << 16  # words of clauses spelled at once
 
     # Estimates

@@ -38,7 +38,7 @@ class Sat:
     clauses: Family
     filters: Filters
     solver: str = SOLVERS[0]
-    patience: int = UNBOUNDED  # work after which a cube is split, if that is sooner than usual
+    patience: int = UNBOUNDED  # estimated work above which a cube is split, if that is sooner than usual
 
     holds_gil: ClassVar = True
 
@@ -95,7 +95,7 @@ class Sat:
 
     def _exhaust(self, cube: Cube, known: Known, swapping: bool) -> bool:
         """Whether a solver came to the end of the cube's reducts."""
-        until = cube.meter.work + min(tuned.sat_cube_work, self.patience)
+        until = cube.meter.work + min(tuned.sat_cube_work, 2 * self.patience)  # nearly done is worth finishing
         with closing(Models(cube, self._words, self.solver)) as models:
             for reduct in models.reducts(until):
                 known.seeds.append(reduct)

@@ -23,6 +23,9 @@ def width(words: int) -> int:
 class Spelling(NamedTuple):
     """The bytes of a line of output: the opening, each attribute's token, and the closing over the last separator."""
 
-    tokens: Family  # one row an attribute, then the opening and the closing; padded to whole pairs of words
+    tokens: (
+        Family  # a row an attribute, or 256 an octet, then the opening and the closing; padded to whole pairs of words
+    )
     lengths: Int64s
     separator: int  # its length
+    octets: int  # of a set, or 0 where the tokens are those of single attributes

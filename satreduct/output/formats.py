@@ -27,7 +27,7 @@ class Lines:
     closing: bytes = b"\n"
     header: bytes = b""
 
-    @property
+    @cached_property
     def line_bytes(self) -> tuple[float, float]:
         """For a line, and on average for each attribute on it."""
         mean = sum(map(len, self.tokens)) / max(1, len(self.tokens))
@@ -37,16 +37,38 @@ class Lines:
         if len(family) < tuned.spelling_kernel_sets:
             lines = map(self.separator.join, sets.spelled(family, self.tokens))
             return b"".join([self.opening + line + self.closing for line in lines])
-        longest = int(self._spelling.lengths.max())
-        out = np.empty((int(np.bitwise_count(family).sum()) + 2 * len(family)) * longest + 16, np.uint8)
-        return out[: kernels.call("lines.spell", np.ascontiguousarray(family), self._spelling, out)].data
+        members, octets = int(np.bitwise_count(family).sum()), -(-len(self.tokens) // 8)
+        by_octets = 0 < octets * len(family) <= members / tuned.members_an_octet
+        by_octets &= 2048 * octets * self._longest <= tuned.octet_table_bytes
+        spelling = self._by_octets if by_octets else self._by_attributes
+        width = spelling.tokens[0].nbytes
+        usual = min(width, int(2 * self.line_bytes[1] * (members / len(family) / octets if by_octets else 1)))
+        out = np.empty((members + 2 * len(family)) * self._longest + width, np.uint8)
+        return out[: kernels.call("lines.spell", np.ascontiguousarray(family), spelling, usual, out)].data
 
     @cached_property
-    def _spelling(self) -> Spelling:
-        tokens = [*(token + self.separator for token in self.tokens), self.opening, self.closing]
-        width = -(-max(map(len, tokens)) // 16) * 16
-        padded = np.frombuffer(b"".join(token.ljust(width) for token in tokens), np.uint64).reshape(len(tokens), -1)
-        return Spelling(padded, np.array(list(map(len, tokens)), np.int64), len(self.separator))
+    def _longest(self) -> int:
+        return max(map(len, [*self.tokens, self.opening, self.closing])) + len(self.separator)
+
+    @cached_property
+    def _by_attributes(self) -> Spelling:
+        return self._spelling([token + self.separator for token in self.tokens], octets=0)
+
+    @cached_property
+    def _by_octets(self) -> Spelling:
+        texts = []
+        for first in range(0, len(self.tokens), 8):
+            subsets = [b""]
+            for token in self.tokens[first : first + 8]:
+                subsets += [subset + token + self.separator for subset in subsets]
+            texts += subsets
+        return self._spelling(texts, octets=-(-len(self.tokens) // 8))
+
+    def _spelling(self, texts: list[bytes], octets: int) -> Spelling:
+        texts = [*texts, self.opening, self.closing]
+        lengths = np.array(list(map(len, texts)), np.int64)
+        padded = np.array(texts, f"S{-(-lengths.max() // 16) * 16}").view(np.uint64).reshape(len(texts), -1)
+        return Spelling(padded, lengths, len(self.separator), octets)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Where tasks run: on threads, in processes, or on a Dask cluster. Each hands out ordinary futures."""
+"""Where tasks run: on threads, or on a pool of processes or a Dask cluster, which hands out ordinary futures."""
 
 import os
 import signal
@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from satreduct.base import orphans, threads
-from satreduct.base.clock import on_this_stopwatch
+from satreduct.base import orphans
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, SatreductError, needing_extra
 from satreduct.hitting.engine import Cubes
@@ -49,17 +48,15 @@ class Hardware:
         """The work to do on the calling thread before a pool is worth starting."""
         if self.scheduler is not None:
             return 0
-        return float("inf") if self.jobs == 1 else tuned.task_work * (15 if enumerator.holds_gil else 0.5)
+        if self.jobs == 1:
+            return float("inf")
+        return 15 * tuned.task_work if enumerator.holds_gil else 1 if enumerator.listing else tuned.task_work / 2
+
+    def uses_threads(self, enumerator: Enumerator) -> bool:
+        return self.scheduler is None and not enumerator.holds_gil
 
     def pool(self, enumerator: Enumerator) -> AbstractContextManager[Pool]:
-        if self.scheduler is not None:
-            return self._cluster(enumerator)
-        return self._processes(enumerator) if enumerator.holds_gil else self._threads(enumerator)
-
-    @contextmanager
-    def _threads(self, enumerator: Enumerator) -> Iterator[Pool]:
-        submit = partial(threads.executor(self.jobs).submit, on_this_stopwatch(enumerator.advance))
-        yield Pool(submit, self.jobs, tuned.listing_task if enumerator.listing else 1)
+        return self._processes(enumerator) if self.scheduler is None else self._cluster(enumerator)
 
     @contextmanager
     def _processes(self, enumerator: Enumerator) -> Iterator[Pool]:

@@ -1,38 +1,28 @@
-"""Hands an enumerator's cubes to a pool of workers and brings the pieces back. It knows no scheduler.
+"""Runs an enumerator's tasks (`slots`) and brings the pieces back.
 
-A task searches some cubes for a bounded time and returns what is left of them, which is split among idle
-workers. So a heavy cube never holds up the run, and a lost task loses only its own work.
-
-The slots are kept in the order of the search. A listing releases pieces from the front only, which gives the
-same bytes for any number of workers, and starts no task far behind the front, which bounds its memory.
+The calling thread starts alone, since most jobs are over before others could help. Processes and clusters are then
+sent tasks ahead of time. Threads take their own, and the caller is one of them whenever it has no piece to hand on:
+a thread that only handed tasks out would have to win a core from the workers each time, and they would wait for it.
 """
 
-from collections import deque
+import threading
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Optional
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satreduct.base import sets, threads
+from satreduct.base.clock import on_this_stopwatch
 from satreduct.base.tunables import tuned
 from satreduct.errors import SatreductError
 from satreduct.hitting.engine import Cubes
 from satreduct.hitting.enumerator import Enumerator, Piece
 from satreduct.hitting.tally import Tally
 from satreduct.parallel.pools import Hardware, Pool
+from satreduct.parallel.slots import Slot, Slots
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
-
-
-@dataclass(eq=False)
-class _Slot:
-    cubes: Cubes
-    parent: Optional["_Slot"] = None  # the task that left these cubes over
-    started: bool = False
-    piece: Piece | None = None
-    released: bool = False
 
 
 class Schedule:
@@ -41,9 +31,10 @@ class Schedule:
     def __init__(self, enumerator: Enumerator, cubes: Cubes, hardware: Hardware) -> None:
         self.enumerator, self.hardware = enumerator, hardware
         self._nothing = Piece(Tally(), cubes[:0], 0, sets.empty(enumerator.words), [])
-        self._slots = [_Slot(cubes)] if len(cubes) else []
-        self._running: dict[Future[Piece], _Slot] = {}
-        self._budget = max(tuned.task_work, enumerator.least_budget)
+        self._slots = Slots(enumerator, cubes)
+        self._turn = threading.Condition()  # guards the slots, and the state of the helping threads
+        self._helpers, self._is_closed = 0, False
+        self._failure: Exception | None = None
 
     @property
     def finished(self) -> bool:
@@ -51,97 +42,101 @@ class Schedule:
 
     def open_cubes(self) -> Cubes:
         """Everything that the pieces yielded so far do not cover."""
-        uncovered = (slot.cubes for slot in self._slots if slot.parent is None or slot.parent.released)
-        return np.concatenate([self._nothing.rest, *uncovered])
+        with self._turn:
+            return np.concatenate([self._nothing.rest, *self._slots.open_cubes()])
 
     def __iter__(self) -> Generator[Piece, None, None]:
         work = 0
         while self._slots and work < self.hardware.head_start(self.enumerator):
-            piece = self.enumerator.advance(self._slots[0].cubes, self._budget)
-            self._slots = [_Slot(piece.rest)] if len(piece.rest) else []
+            slot = self._slots.take_first()
+            piece = self.enumerator.advance(slot.cubes, self._budget(1))
+            self._slots.finish(slot, piece)
+            self._slots.release()
             work += piece.work + 20 * min(piece.tally.total, self.enumerator.rows) * self.enumerator.listing
             yield piece
-        if self._slots:
+        if not self._slots:
+            return
+        if self.hardware.uses_threads(self.enumerator):
+            yield from self._share()
+        else:
             with self.hardware.pool(self.enumerator) as pool:
-                try:
-                    yield from self._share(pool)
-                finally:
-                    for future in self._running:
-                        future.cancel()
+                yield from self._dispatch(pool)
 
-    def _share(self, pool: Pool) -> Iterator[Piece]:
-        while self._slots:
-            (self._start_near_front if self.enumerator.listing else self._start_anywhere)(pool)
-            ready = self._slots[0] if self._slots[0].piece else None
-            done = [
-                self._collect(future) for future in pool.wait(self._running, 0 if ready else tuned.heartbeat_seconds)
-            ]
-            if self.enumerator.listing:
-                done = [ready] if ready else []
-            for slot in done:
-                self._slots.remove(slot)
-                piece, slot.piece, slot.parent, slot.released = slot.piece, None, None, True
-                assert piece
-                yield piece
-            if not done:
-                yield self._nothing
+    def _budget(self, task_length: int) -> int:
+        return max(tuned.task_work * task_length, self.enumerator.least_budget)
 
-    def _collect(self, future: "Future[Piece]") -> _Slot:
-        slot = self._running.pop(future)
+    def _dispatch(self, pool: Pool) -> Iterator[Piece]:
+        running: dict[Future[Piece], Slot] = {}
         try:
-            slot.piece = future.result()
-        except (SatreductError, MemoryError):
-            raise
+            while self._slots:
+                # The more tasks there are to keep going, the longer each must be, or the client becomes the bottleneck.
+                going = 0 if self.enumerator.listing else min(pool.workers, len(self._slots))
+                budget = self._budget(pool.task_length * (1 + going // pool.dispatch_limit))
+                wanted = tuned.queued_tasks * pool.workers - len(running)
+                for slot in self._slots.take(wanted, pool.workers, pool.task_length):
+                    with threads.starting():
+                        running[pool.submit(slot.cubes, budget, pool.task_length)] = slot
+                for future in pool.wait(running, 0 if self._slots.has_piece else tuned.heartbeat_seconds):
+                    if error := future.exception():
+                        raise _reported(error) from error
+                    self._slots.finish(running.pop(future), future.result())
+                yield self._slots.release() or self._nothing
+                while self._slots.has_piece and not self.enumerator.listing:  # these take no time to write
+                    yield self._slots.release() or self._nothing
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _share(self) -> Iterator[Piece]:
+        try:
+            while self._slots:
+                with self._turn:
+                    if self._failure:
+                        raise _reported(self._failure) from self._failure
+                    piece = self._slots.release()
+                    own = [] if piece else self._take(1)
+                    self._call_helpers()
+                    if not piece and not own:
+                        self._turn.wait(tuned.heartbeat_seconds)
+                for slot in own:
+                    self._run(slot)
+                yield piece or self._nothing
+        finally:
+            self._is_closed = True
+
+    def _take(self, most: int) -> list[Slot]:
+        return [] if self._is_closed else self._slots.take(most, self.hardware.jobs, self._task_length)
+
+    @property
+    def _task_length(self) -> int:
+        return tuned.listing_task if self.enumerator.listing else 1
+
+    def _run(self, slot: Slot) -> None:
+        piece = self.enumerator.advance(slot.cubes, self._budget(self._task_length), self._task_length)
+        with self._turn:
+            self._slots.finish(slot, piece)
+            self._turn.notify()
+
+    def _call_helpers(self) -> None:
+        for slot in self._take(self.hardware.jobs - 1 - self._helpers):
+            self._helpers += 1
+            with threads.starting():
+                threads.executor(self.hardware.jobs).submit(on_this_stopwatch(self._help), [slot])
+
+    def _help(self, own: list[Slot]) -> None:
+        """It never waits for a task, since the reader may not come back, and others share the executor."""
+        try:
+            while own:
+                self._run(own.pop())
+                with self._turn:
+                    own = self._take(1)
+                    self._helpers -= not own
+                    self._call_helpers()
         except Exception as error:
-            raise SatreductError(f"A worker failed, so the run is not complete: {error!r}.") from error
-        if len(slot.piece.rest):
-            self._slots.insert(self._slots.index(slot) + 1, _Slot(slot.piece.rest, parent=slot))
-        return slot
+            self._failure = error
 
-    def _start(self, pool: Pool, slot: _Slot, stretch: int = 1) -> None:
-        slot.started = True
-        budget = max(self._budget, tuned.task_work * pool.task_length * stretch)
-        with threads.starting():
-            self._running[pool.submit(slot.cubes, budget, pool.task_length)] = slot
 
-    def _start_near_front(self, pool: Pool) -> None:
-        batch = self.enumerator.rows * pool.task_length
-
-        def held(slot: _Slot) -> float:
-            return min(slot.piece.tally.total, 4 * batch) / batch + 0.01 if slot.piece else slot.started
-
-        crowded = sum(map(held, self._slots)) > tuned.held_batches * pool.workers
-        before = 0.0
-        for index, slot in enumerate(self._slots):
-            if index and (
-                crowded
-                or before > tuned.lookahead_batches * pool.workers
-                or len(self._running) >= tuned.queued_tasks * pool.workers
-            ):
-                break
-            if not slot.started:
-                # Leave the second half, which holds the larger cubes, for the next worker.
-                if half := len(slot.cubes) // 2:
-                    self._slots.insert(index + 1, _Slot(slot.cubes[-half:], slot.parent))
-                    slot.cubes = slot.cubes[:-half]
-                self._start(pool, slot)
-            before += held(slot)
-
-    def _start_anywhere(self, pool: Pool) -> None:
-        wanted = tuned.queued_tasks * pool.workers - len(self._running)
-        waiting = deque(slot for slot in self._slots if not slot.started)
-        wanted = min(wanted, tuned.leftover_parts * len(waiting))
-        whole: list[_Slot] = []
-        while waiting and len(waiting) + len(whole) < wanted:
-            slot = waiting.popleft()
-            if len(slot.cubes) < 2:
-                whole.append(slot)
-                continue
-            # Every other cube, so that both get large ones.
-            slot.cubes, other = slot.cubes[::2], _Slot(slot.cubes[1::2], slot.parent)
-            self._slots.append(other)
-            waiting += slot, other
-        # The more tasks there are to keep going, the longer each must be, or the client becomes the bottleneck.
-        stretch = 1 + min(pool.workers, len(self._slots)) // pool.dispatch_limit
-        for slot in [*whole, *waiting][: max(0, wanted)]:
-            self._start(pool, slot, stretch)
+def _reported(error: BaseException) -> BaseException:
+    if isinstance(error, SatreductError | MemoryError):
+        return error
+    return SatreductError(f"A worker failed, so the run is not complete: {error!r}.")

@@ -29,7 +29,7 @@ from satreduct.solve.source import Source
 if TYPE_CHECKING:
     from satreduct.parallel.checkpoint import Checkpoint
 
-ORDER_VERSION = 2  # raise it with any change to the order of a listing
+ORDER_VERSION = 3  # raise it with any change to the order of a listing
 
 Batches = Generator[Any, None, bool]  # returns whether the reducts ran out, as against the limit being reached
 

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from itertools import count
 from pathlib import Path
@@ -87,14 +88,26 @@ def test_the_bytes_do_not_depend_on_jobs(problem, asking):
 @pytest.mark.parametrize("engine", ["sat", "search"])
 def test_several_jobs_start_a_pool_and_agree_with_one(monkeypatch, engine):
     tuned.change(task_work=500, sat_cube_reducts=50, swept_clauses=0, swept_long_clauses=0)
-    opened, pool = [], pools.Hardware.pool
-    monkeypatch.setattr(pools.Hardware, "pool", lambda self, what: (opened.append(what.holds_gil), pool(self, what))[1])
+    asked, uses_threads = [], pools.Hardware.uses_threads
+    monkeypatch.setattr(pools.Hardware, "uses_threads", lambda *both: asked.append(uses_threads(*both)) or asked[-1])
     family = Problem.from_sets(hard_family(Random(0), 22, 30, 6))
     alone = text(family, engine=engine, jobs=1)
-    assert not opened
+    assert not asked
     assert text(family, engine=engine, jobs=2) == alone
     assert family.count(engine=engine, jobs=2).count == alone.count(b"\n") > 500
-    assert opened == [engine == "sat"] * 2
+    assert asked == [engine == "search"] * 2
+
+
+@pytest.mark.usefixtures("short_tasks")
+def test_a_fault_on_a_helping_thread_ends_the_run(monkeypatch):
+    def advance(*arguments, real=Enumerator.advance):
+        if threading.current_thread() is not threading.main_thread():
+            raise ZeroDivisionError
+        return real(*arguments)
+
+    monkeypatch.setattr(Enumerator, "advance", advance)
+    with pytest.raises(SatreductError, match="A worker failed"):
+        text(Problem.from_sets(hard_family(Random(0), 22, 30, 6)), engine="search", jobs=2)
 
 
 @pytest.mark.usefixtures("short_tasks")
@@ -112,16 +125,15 @@ def test_a_slow_reader_holds_the_workers_back(monkeypatch):
 
 @pytest.mark.usefixtures("short_tasks")
 @pytest.mark.parametrize(
-    "asking", [{}, {"engine": "sat", "jobs": 1}, {"by_size": True}, {"limit": 900}, {"include": "1", "exclude": "2"}]
+    "asking",
+    [{}, {"engine": "sat", "jobs": 1}, {"by_size": True}, {"limit": 900}, {"include": "1", "exclude": "2"}],
 )
 def test_a_listing_resumes_to_the_same_bytes(problem, tmp_path, stop_after, asking):
     random, stops = Random(0), 0
     while True:
         again = {"jobs": random.randint(1, 3)} | asking
-        if (
-            stop_after(random.randint(2, 8), lambda again=again: write(problem, tmp_path, **again)).status
-            != "time limit"
-        ):
+        pieces = random.randint(2, 8) if stops else 1
+        if stop_after(pieces, lambda again=again: write(problem, tmp_path, **again)).status != "time limit":
             break
         stops += 1
         with (tmp_path / "out.partial").open("ab") as output:
@@ -361,3 +373,12 @@ def test_two_runs_cannot_write_one_file(problem, tmp_path):
 def test_twins_do_not_hold_up_the_first_checkpoint(tmp_path, stop_after):
     tripled = [[3 * a + twin for a in one for twin in range(3)] for one in hard_family(Random(0), 26, 40, 6)]
     assert 0 < stop_after(0, lambda: write(Problem.from_sets(tripled), tmp_path, jobs=1)).count < 1_000_000
+
+
+@pytest.mark.usefixtures("short_tasks")
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_tasks_of_one_cube_change_nothing(problem, jobs):
+    whole = text(problem, jobs=1)
+    tuned.change(task_cube_words=0)
+    assert text(problem, jobs=jobs) == whole
+    assert problem.count(jobs=jobs).count == whole.count(b"\n")
