@@ -273,6 +273,8 @@ class Tunables:
     posed_clauses: int = 1 << 12  # clauses of rows posed together, since each row's cube passes over all of them
     growth_support: int = 2  # rows; from this least support on, growing certain rules beats each row's reducts
     growth_size: int = 2  # conditions; likewise up to this largest size
+    growth_sets: int = 16  # sets of attributes a row that a largest size may leave, for the same
+    growth_thresholds: int = 16  # values an attribute; under dominance, more make too many rules to grow
     remembered_tokens: int = 1 << 16  # spelled conditions and endings that are kept for the next batch
     joining_kernel_tokens: int = 1 << 13  # tokens; fewer are joined as fast in Python
     vote_cells: int = 1 << 20  # rows times classes that are voted on at once

@@ -9,7 +9,7 @@ their buckets, so that a block holds rows that are close. Whether a row is idle 
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -184,7 +184,8 @@ def _found_by_buckets(scale: _Scale, codes: Integers) -> Family:
     buckets = np.arange(scale.buckets.max() + 1, dtype=np.uint8)[:, None]
     parts: list[Bytes] = np.array_split(buckets, min(len(buckets), len(buckets) * len(codes) // tuned.pair_cells + 1))
     # Below the first bucket, the difference wraps round to more than any span.
-    found = np.vstack([sets.pack(some - firsts <= spans, LANES) for some in parts])
+    seen: Iterator[Any] = (some - firsts <= spans for some in parts)
+    found = np.vstack([sets.pack(flags, LANES) for flags in seen])
     if scale.wild:
         found[0] = ~np.uint64(0)
     return found

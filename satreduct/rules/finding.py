@@ -1,6 +1,8 @@
 """Finds a question's rules: all of them, the strongest, or a random draw."""
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate
+from math import comb
 
 import numpy as np
 
@@ -28,17 +30,18 @@ class Finder:
         """Each rule once, in batches, with what a worker made of each batch."""
         aims, tasks = self._searched([aim for aim in self.aims if aim.rows >= self.floor])
         if aims and self._grows:
-            if conditions := growth.frequent(aims[0].side, self.floor, self.clock):
-                tasks += [
-                    task for aim in aims for task in growth.tasks(aim, conditions, lambda: self.floor, self.clock)
-                ]
+            sides = {aim.side: None for aim in aims}
+            conditions = {side: found for side in sides if (found := growth.frequent(side, self.floor, self.clock))}
+            if len(conditions) == len(sides):
+                for aim in aims:
+                    tasks += growth.tasks(aim, conditions[aim.side], lambda: self.floor, self.clock)
                 return run(tasks, make, self.clock, self.jobs)
             if aims[0].goal.exceptions:
                 raise LimitError(
                     "The table has too many values for rules below confidence 1; pass ",
                     *(Option("discretize"), " or a higher ", Option("min_support"), "."),
                 )
-        tasks += [task for aim in aims for task in local.tasks(aim, self.engines)]
+        tasks += [task for aim in aims for task in local.tasks(aim, self.engines, lambda: self.floor)]
         return run(tasks, make, self.clock, self.jobs)
 
     def strongest(self, count: int) -> Records:
@@ -46,7 +49,8 @@ class Finder:
         if not self.aims:
             return self.best
         asked, rows = max(aim.rows for aim in self.aims), self.aims[0].side.slices.rows
-        if self._may_grow:  # drawn rules give a first floor, and an answer if time runs out
+        if self.engines.name == "auto" and self.aims[0].stronger is None:
+            # Drawn rules give a first floor, and an answer if time runs out
             self._keep([self.drawn(np.ones(rows, np.bool_), tuned.seeding_draws / rows, seed=0)], count)
         while True:
             asked = self.floor = max(self._least_of(count), int(asked * FLOOR_STEP))
@@ -79,15 +83,21 @@ class Finder:
         return int(self.best[-1, SUPPORT]) if len(self.best) == count else self.min_support
 
     @property
-    def _may_grow(self) -> bool:
-        return self.engines.name == "auto" and all(aim.stronger is None for aim in self.aims)
-
-    @property
     def _grows(self) -> bool:
         """Whether growing rules beats finding each row's reducts, or is the only way."""
-        short = all(aim.goal.max_size <= tuned.growth_size for aim in self.aims)
-        uncertain = any(aim.goal.exceptions for aim in self.aims)
-        return self._may_grow and (uncertain or short or self.floor >= tuned.growth_support)
+        if self.engines.name != "auto":
+            return False
+        (attributes, rows), offsets = self.aims[0].side.codes.shape, self.aims[0].side.slices.offsets
+        size, conditions = max(aim.goal.max_size for aim in self.aims), int(offsets[-1] - offsets[0])
+        bounded = size <= tuned.growth_size or self.floor >= tuned.growth_support
+        if self.aims[0].stronger is not None:  # where each value is a threshold that many rows meet
+            return bounded and conditions <= tuned.growth_thresholds * attributes
+        if bounded or any(aim.goal.exceptions for aim in self.aims):
+            return True
+        # Growing passes over the rows once for each set of attributes, and each row's reducts once for each row.
+        most = rows * (tuned.growth_sets if size < attributes else 1)
+        subsets = accumulate(comb(attributes, some) for some in range(size + 1))
+        return 4 * conditions <= rows and all(count <= most for count in subsets)
 
     @staticmethod
     def _searched(aims: list[Aim]) -> tuple[list[Aim], list[Task]]:

@@ -12,6 +12,7 @@ from satreduct.base.tunables import tuned
 from satreduct.kernels.rule_arguments import FOUND, LEVEL, ROOM, Conditions, Growth
 from satreduct.rules import records
 from satreduct.rules.layout import Aim, Side
+from satreduct.rules.outranking import unsurpassed
 from satreduct.rules.slices import meeting
 from satreduct.rules.tasks import Task
 from satreduct.table.model import MISSING
@@ -21,12 +22,14 @@ def frequent(side: Side, min_support: int, clock: Clock) -> Conditions | None:
     """The conditions that so many rows meet, or None if their sets of rows are too large to hold."""
     slices, words = side.slices, side.slices.planes.shape[1]
     numbers = np.flatnonzero(_counts(side, slice(None), clock) >= min_support)
-    if len(numbers) * words * 8 * (1 + slices.wild) > tuned.max_condition_bytes:
+    by_value = slices._replace(wild=0, ordered=np.zeros_like(slices.ordered))
+    kinds = [by_value, slices] if slices.wild or slices.ordered.any() else [slices]
+    if len(numbers) * words * 8 * len(kinds) > tuned.max_condition_bytes:
         return None
-    rows, step = np.empty((1 + slices.wild, len(numbers), words), np.uint64), max(1, tuned.task_work // (4 * words))
-    for wild, start in product(range(len(rows)), range(0, len(numbers), step)):
+    rows, step = np.empty((len(kinds), len(numbers), words), np.uint64), max(1, tuned.task_work // (4 * words))
+    for kind, start in product(range(len(kinds)), range(0, len(numbers), step)):
         clock.check()
-        rows[wild, start : start + step] = meeting(slices._replace(wild=wild), numbers[start : start + step])
+        rows[kind, start : start + step] = meeting(kinds[kind], numbers[start : start + step])
     return Conditions(numbers, meeting=rows[-1], holding=rows[0])
 
 
@@ -47,11 +50,14 @@ def _counts(side: Side, rows: slice, clock: Clock) -> Integers:
         clock.check()
         numbers = codes[start : start + step] + offsets[:-1][start : start + step, None]
         counts += np.bincount(numbers.ravel(), minlength=len(counts))
+    held, missing = counts > 0, offsets[:-1] + MISSING
+    for attribute in np.flatnonzero(side.slices.ordered).tolist():
+        highest_first = counts[missing[attribute] + 1 : offsets[attribute + 1]][::-1]
+        highest_first[:] = highest_first.cumsum()
     if side.slices.wild:
-        missing = offsets[:-1] + MISSING
-        counts[1:] += np.repeat(counts[missing], np.diff(offsets)) * (counts[1:] > 0)
+        counts[offsets[0] :] += np.repeat(counts[missing], np.diff(offsets))
         counts[missing] = 0
-    return counts
+    return counts * held
 
 
 def _rules(
@@ -78,7 +84,7 @@ def _rules(
         work = kernels.call("growth.grow", conditions, goal, budget, stack, trial, out)
         rules = records.trimmed(out[: state[FOUND]])
         out[: len(rules), : rules.shape[1]] = state[FOUND] = 0
-        yield rules, work
+        yield from unsurpassed(aim, rules, work)
         if not state[LEVEL]:
             return
         if state[ROOM] > len(stack.lists):

@@ -6,7 +6,7 @@ leaves only that row's clauses open, and every set found in it carries the switc
 clause, of all switches, keeps the switch from being needless.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -22,24 +22,23 @@ from satreduct.kernels.rule_arguments import (
     MID_ROW,
     NEXT_ROW,
     ROWS_POSED,
-    SUPPORT,
-    Comparisons,
     Posed,
-    Records,
 )
 from satreduct.rules import records
 from satreduct.rules.layout import Aim
+from satreduct.rules.outranking import unsurpassed
 from satreduct.rules.slices import comparisons
 from satreduct.rules.tasks import Task
 
 
-def tasks(aim: Aim, engines: Engines) -> list[Task]:
+def tasks(aim: Aim, engines: Engines, floor: Callable[[], int]) -> list[Task]:
+    """`floor` gives the least support, which may rise between two rounds."""
     step = max(tuned.least_task_rows, -(-aim.rows // tuned.tasks_a_class))
     ends = [*range(aim.goal.first, aim.goal.last, step), aim.goal.last]
-    return [_rules(aim, first, last, engines) for first, last in pairwise(ends)]
+    return [_rules(aim, first, last, engines, floor) for first, last in pairwise(ends)]
 
 
-def _rules(aim: Aim, first: int, last: int, engines: Engines) -> Task:
+def _rules(aim: Aim, first: int, last: int, engines: Engines, floor: Callable[[], int]) -> Task:
     slices, goal, attributes = aim.side.slices, aim.goal, len(aim.side.codes)
     words = sets.words_for(attributes + tuned.least_switches)
     lowest_switch = max(0, attributes - 64 * (words - 1))  # they are all in the last word
@@ -68,13 +67,10 @@ def _rules(aim: Aim, first: int, last: int, engines: Engines) -> Task:
             bases = posed.rows[np.bitwise_count((reducts[:, -1] >> np.uint64(lowest_switch)) - np.uint64(1))]
             reducts[:, -1] &= np.uint64((1 << lowest_switch) - 1)
             rules = records.blank(len(reducts), int(sets.sizes(reducts).max(initial=0)))
+            goal = goal._replace(min_support=floor())
             rules = rules[: kernels.call("local.judge", slices, goal, reducts, bases, room, rules)]
             work += len(reducts) * (16 + aim.rows // 64)
-            if aim.stronger is None:
-                yield rules, work
-            else:
-                yield from _unsurpassed(aim, aim.stronger, rules, comparisons(slices))
-                yield records.blank(0, 0), work
+            yield from unsurpassed(aim, rules, work)
         state[[ROWS_POSED, CLAUSES_POSED]] = 0
 
 
@@ -90,13 +86,3 @@ def _switched(posed: Posed, lowest_switch: int, attributes: int) -> tuple[Family
     cubes[:, ALLOWED] = sets.within(~posed.forced[:count], (1 << attributes) - 1)
     cubes[:, FORCED, -1] |= switches
     return clauses, cubes
-
-
-def _unsurpassed(aim: Aim, stronger: int, rules: Records, room: Comparisons) -> Iterator[tuple[Records, int]]:
-    slices = aim.side.slices
-    work = 4 * slices.planes.size
-    step = max(1, tuned.task_work // work)
-    for start in range(0, len(rules), step):
-        some = rules[start : start + step]
-        kernels.call("outranking.strike", slices, aim.goal, stronger, room, some)
-        yield some[some[:, SUPPORT] > 0], work * len(some)

@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import pytest
@@ -109,7 +110,11 @@ def test_dominance(seed):
     problem = posed(cells, classes, missing=missing, dominance=True, lower=lower)
     expected = naive.dominance_rules(cells, classes, better, missing == "any")
     assert found(problem.rules()) == figures(expected, classes)
-    assert found(problem.rules(min_support=2, max_size=2)) == figures(expected, classes, 2, 2)
+    for engine, (support, size) in product(["auto", "search"], [(2, 2), (1, 2), (3, 9)]):
+        bounded = problem.rules(min_support=support, max_size=size, engine=engine)
+        assert found(bounded) == figures(expected, classes, support, size)
+        supports = sorted((len(rows) for rows, _ in expected.values()), reverse=True)
+        assert [rule.support for rule in problem.rules(top=size, engine=engine)] == supports[:size]
     assert len(problem.rules(cover=True)) == naive.fewest({rows for rows, _ in expected.values()})
 
 
