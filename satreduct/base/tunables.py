@@ -108,7 +108,7 @@ class Tunables:
     frontier_foresight: int = 64  # turns looked ahead; it also keeps one turn short for the clock
     stack_levels: int = 512  # levels; a deeper search starts again from its cubes
     sat_trial_work: int = 2_000_000  # work of `auto`'s try with `sat`; a job that needs more is quicker searched
-    frontier_clauses: int = 24  # clauses begun and not ended at one attribute; more make too many states
+    frontier_width: int = 24  # bits that tell the states at one attribute apart; more make too many
     frontier_literals: int = 16  # literals an attribute; denser clauses have no narrow order
     frontier_state_work: int = 6000  # work to carry one state past an attribute
     frontier_most_work: int = 20_000_000_000  # work of all states together, which also bounds the memory

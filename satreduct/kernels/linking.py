@@ -38,7 +38,7 @@ def link(clauses: Family, slots: NDArray[np.int32], links: Links) -> int:
 
 
 @compiled
-def _scattered(number: int) -> Word:
+def _scattered(number: int | Word) -> Word:
     product = (Word(number) + ONE) * GOLDEN_RATIO
     product = (product ^ product >> Word(32)) * GOLDEN_RATIO
     return product ^ product >> Word(32)

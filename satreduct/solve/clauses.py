@@ -9,8 +9,9 @@ from satreduct.errors import InputError
 from satreduct.hitting import plan
 from satreduct.hitting.decompose import Solved, decompose
 from satreduct.hitting.engine import Filters
-from satreduct.hitting.frontier import Paths, paths_of
+from satreduct.hitting.frontier import paths_of
 from satreduct.hitting.minimum import Bounds, minimise
+from satreduct.hitting.paths import Paths
 from satreduct.hitting.plan import Plan
 from satreduct.hitting.simplify import Part, core_of, whole
 from satreduct.parallel.state import Remainder

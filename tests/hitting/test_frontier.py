@@ -9,6 +9,7 @@ import pytest
 
 from satreduct import Problem
 from satreduct.base.tunables import tuned
+from satreduct.hitting import ordering
 
 
 def grid(rows, columns):
@@ -20,7 +21,7 @@ def grid(rows, columns):
 @pytest.fixture
 def always():
     tuned.change(trial_clauses=0, plain_sets=0, few_attributes=0)
-    tuned.change(frontier_least_work=0, frontier_state_work=0, frontier_clauses=100, frontier_literals=100)
+    tuned.change(frontier_least_work=0, frontier_state_work=0, frontier_width=100, frontier_literals=100)
 
 
 @pytest.mark.usefixtures("always")
@@ -41,6 +42,20 @@ def test_counts_equal_brute_force(seed):
     assert found.engine == "frontier" or exclude
 
 
+@pytest.mark.usefixtures("always")
+@pytest.mark.parametrize("seed", range(40))
+def test_any_order_forks_rightly(seed, monkeypatch):
+    """A random order parts sparse clauses into many groups, with needs that span them."""
+    random = Random(seed)
+    monkeypatch.setattr(ordering, "_candidates", lambda clauses: [sorted(set().union(*clauses), key=shuffled.index)])
+    shuffled = random.sample(range(64), 64)
+    family = [[new, *random.sample(range(new), min(new, random.choice([1, 1, 2])))] for new in range(1, 17)]
+    family = [[*one, 20] if 5 in one else one for one in family]
+    how = {"by_attribute": True, "max_size": random.choice([None, 8])}
+    found, searched = (Problem.from_sets(family).count(engine=engine, **how) for engine in ("auto", "search"))
+    assert (found.engine, found.sizes, found.by_attribute) == ("frontier", searched.sizes, searched.by_attribute)
+
+
 def test_a_path_of_a_thousand_by_size():
     """The attributes left out of a reduct are two or three apart, and at most one from each end."""
     found = Problem.from_sets(grid(1, 1000)).count()
@@ -49,13 +64,13 @@ def test_a_path_of_a_thousand_by_size():
 
 def test_shuffled_grids_and_trees_find_an_order():
     random = Random(0)
-    edges, tree = grid(4, 14), [[str(child // 2), str(child)] for child in range(2, 512)]
+    edges, tree = grid(4, 14), [[str(child // 2), str(child)] for child in range(2, 2048)]
     random.shuffle(edges)
     found = Problem.from_sets(edges).count(by_attribute=True)
     searched = Problem.from_sets(edges).count(by_attribute=True, engine="search")
     assert (found.sizes, found.by_attribute) == (searched.sizes, searched.by_attribute)
     assert Problem.from_sets(grid(4, 40)).count().engine == "frontier"
     inside, covered, free = 1, 0, 1  # a root that is left out; needs none left out above; has no child left out
-    for _ in range(8):
+    for _ in range(10):
         inside, covered, free = (covered + free) ** 2, (inside + covered) ** 2 - covered**2, covered**2
     assert Problem.from_sets(tree).count().count == inside + covered
