@@ -246,12 +246,16 @@ class Tunables:
     held_matrix_cells: int = 1 << 25  # pairs times attributes; holding so few beats walking them for each set
     pair_batch_words: int = 1 << 16  # words of clauses to a batch of pairs, to stay in the cache
     matrix_batch_cells: int = 1 << 17  # cells of the Boolean matrix at once
+    rectangle_pairs: int = 1 << 16  # pairs whose clauses are worked out together, to stay in the cache
+    tallied_clauses: int = 1 << 24  # possible clauses; so few each get a counter
     scan_vector_absorbers: int = 48  # shortest clauses that absorb during the scan
     scan_vector_pending_bytes: int = 1 << 22  # bytes of new clauses between two absorptions, at least
     held_square_words: int = 1 << 23  # words of all attributes' squares of alike rows; up to about 1,400 rows
     listed_pairs_a_row: int = 64  # rivals a row in the blocks; so few are compared, and not searched
     leaf_rows: int = 1024  # rows in a leaf of the search for neighbours, whose tables then stay in the cache
     leaf_visitors: int = 2048  # rows tried against a leaf at once, likewise
+    few_leaf_pairs: int = 3000  # pairs left in a leaf; so few are compared, and no more tables are made
+    pruned_share: float = 0.1  # share of the rows that an inequality must seem to stop, for it to be tried on all
     few_leaf_visitors: int = 128  # rows; fewer do not repay a leaf's table
     tallied_sets: int = 512  # sets in one matrix product, which grows with their number squared on a wide table
     remembered_quality_words: int = 1 << 20  # words of sets whose qualities are kept
@@ -259,6 +263,7 @@ class Tunables:
     dratify_work: int = 3_000_000  # steps of a proof times clauses; dratify takes about a second
     drat_trim_work: int = 1_000_000_000  # the same for drat-trim
     pooled_pairs: int = 1 << 21  # pairs that a search for neighbours may hold for several sets
+    early_pairs: int = 4096  # pairs from the start of that search, on which the sets are tried before it goes on
     pooled_rows: int = 30_000  # rows; from here on a search for neighbours is dear enough to serve several sets
 
     # Rules

@@ -14,8 +14,9 @@ from functools import cached_property
 import numpy as np
 
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Family, Integers, meets, sizes, unpack
+from satreduct.base.sets import Family, Integers, degrees, meets, sizes, unpack
 from satreduct.base.tunables import tuned
+from satreduct.baselines.pairs import every_clause
 from satreduct.errors import InputError
 from satreduct.table.model import SetFamily, Table
 from satreduct.verify.criteria import Criterion, Excused
@@ -24,9 +25,11 @@ from satreduct.verify.verdicts import Verifier
 
 
 def column_sums(rows: Family, attributes: int, weights: Integers | None = None) -> Indices:
+    if weights is None or weights.max(initial=1) == 1:
+        return degrees(rows)[:attributes]
     flags = unpack(rows, attributes)
     # Floats are quicker here, and exact: no count of pairs comes near 2**53.
-    return ((np.ones(len(rows)) if weights is None else weights.astype(np.float64)) @ flags).astype(np.int64)
+    return (weights.astype(np.float64) @ flags).astype(np.int64)
 
 
 class GivenMatrix:
@@ -46,6 +49,9 @@ class GivenMatrix:
             batch = left[at : at + step]
             yield batch, np.ones(len(batch), np.int64)
 
+    def all_rows(self) -> Iterator[tuple[Family, Indices]]:
+        return self.rows(0)
+
     def sums(self, chosen: int) -> Indices:
         return _scanned_sums(self, chosen, len(self._family.names))
 
@@ -59,6 +65,12 @@ class PairMatrix:
         repeats = self.criterion.rows.repeats
         for xs, ys in self.criterion.untold(chosen, self._clock):
             yield self.criterion.relation.clauses(xs, ys), repeats[xs] * repeats[ys]
+
+    def all_rows(self) -> Iterator[tuple[Family, Indices]]:
+        """As `rows(0)`, but equal rows may come as one, with their pairs added up."""
+        if self.criterion.relation.partitions and len(self.criterion.rows.codes) <= 64:
+            return every_clause(self.criterion, self._clock)
+        return self.rows(0)
 
     def sums(self, chosen: int) -> Indices:
         """How many uncovered rows hold each attribute."""

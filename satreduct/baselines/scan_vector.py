@@ -63,7 +63,7 @@ def _scan(matrix: Matrix, core: int, attributes: int, clock: Clock) -> tuple[Fam
     """FD without what the core covers, partly absorbed, and R."""
     counts: defaultdict[int, Indices] = defaultdict(lambda: np.zeros(attributes, np.int64))  # by clause length
     held, pending = [empty(words_for(attributes))], 0
-    for clauses, weights in matrix.rows(0):
+    for clauses, weights in matrix.all_rows():
         lengths = sizes(clauses).astype(np.min_scalar_type(attributes))  # narrow, for NumPy's radix sort
         order = np.argsort(lengths, kind="stable")
         for run in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):

@@ -122,8 +122,9 @@ def test_every_figure_and_outcome_on_random_tables(method, criterion, missing, m
     tuned.change(pair_batch_words=20)
     tuned.change(matrix_batch_cells=30)
     tuned.change(scan_vector_absorbers=1)
-    tuned.change(scan_vector_pending_bytes=64)
+    tuned.change(scan_vector_pending_bytes=64, rectangle_pairs=32)
     for seed in range(10):
+        tuned.change(tallied_clauses=seed % 2 * 64)
         draw = random.Random(seed)
         data = naive.random_table(draw, attributes=draw.randint(1, 5))
         Paper(data, criterion, missing, method).confirm(run(data.under(missing), method, criterion, missing))
