@@ -188,7 +188,8 @@ class PairMisses(Misses):
                 for at in columns.first_missed(masks, clock)
             ]
         if masks and not self._relation.partitions and len(self._rows) >= tuned.pooled_rows:
-            return list(map(self._shown_by, masks, self._searches.untold(masks, clock)))
+            untold = self._searches.untold(masks, clock)
+            return [self._shown_by(mask, untold[mask]) for mask in masks]
         if not self._relation.partitions or len(self._rows) < 2:
             return [self._walk(mask, clock) for mask in masks]
         step = max(1, tuned.hashed_cells // max(len(self._rows), len(self._table.names) // 16))

@@ -124,18 +124,15 @@ class Neighbours:
         def under(leaf_ys: Indices, others: int, some_xs: Indices) -> Family:
             if others not in stated:
                 stated[others] = self._inequalities(others & ~attributes, clock)
-            bits = np.zeros((len(some_xs), words_for(len(leaf_ys))), np.uint64)
-            alive, reached = Leaf(stated[others], leaf_ys, len(some_xs), clock).reached(some_xs)
-            bits[alive] = reached
-            return bits
+            return Leaf(stated[others], leaf_ys, len(some_xs), clock).reached(some_xs)
 
         for visitors, leaf_ys in leaves(inequalities, xs, ys, settled, clock):
             leaf = Leaf(inequalities, leaf_ys, len(visitors), clock)
             for at in range(0, len(visitors), tuned.leaf_visitors):
                 some = visitors[at : at + tuned.leaf_visitors]
-                alive, bits = leaf.reached(some)
+                bits = leaf.reached(some)
                 if (met := bits.any(axis=1)).any():
-                    yield self._exact(attributes, Packed(some[alive[met]], leaf_ys, bits[met], partial(under, leaf_ys)))
+                    yield self._exact(attributes, Packed(some[met], leaf_ys, bits[met], partial(under, leaf_ys)))
 
     def _lower_side(self) -> Inequality:
         sides = self._sides.astype(np.min_scalar_type(self._sides.max() + 1))

@@ -27,9 +27,9 @@ PATHS = [
     {},
     {"held_matrix_cells": -1},
     LARGE | {"pair_batch_words": 5, "hashed_cells": 20},
-    LARGE | {"listed_pairs_a_row": 0, "leaf_rows": 4, "leaf_visitors": 3},
-    LARGE | {"listed_pairs_a_row": 0, "leaf_rows": 7, "few_leaf_visitors": 0},
-    LARGE | {"pooled_rows": 0, "pooled_pairs": 12},
+    LARGE | {"listed_pairs_a_row": 0, "leaf_rows": 4, "leaf_visitors": 3, "few_leaf_pairs": 2},
+    LARGE | {"listed_pairs_a_row": 0, "leaf_rows": 7, "few_leaf_visitors": 0, "few_leaf_pairs": 0},
+    LARGE | {"pooled_rows": 0, "pooled_pairs": 12, "early_pairs": 3},
 ]
 
 
@@ -92,7 +92,7 @@ def test_the_search_for_neighbours_agrees_with_the_squares_on_leaves_of_several_
         return [q.value for q in verifier.qualities(masks, Clock())], [not m for m in verifier.missed(masks, Clock())]
 
     expected = answers()
-    tuned.change(**LARGE, listed_pairs_a_row=0, leaf_rows=150, few_leaf_visitors=20)
+    tuned.change(**LARGE, listed_pairs_a_row=0, leaf_rows=150, few_leaf_visitors=20, few_leaf_pairs=100)
     assert answers() == expected
 
 
