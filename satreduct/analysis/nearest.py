@@ -55,12 +55,12 @@ def held_out_accuracy(
     for at in np.flatnonzero(matched).tolist():
         same = slice(starts[at], ends[at])
         given[at] = (np.bincount(ballots[same], repeats[same], len(counts)) + priors).argmax()
-    others, theirs = np.flatnonzero(~matched), places[:, voters]
+    others, theirs = np.flatnonzero(~matched), places.take(voters, axis=1)
     for first in range(0, len(others), step):
         clock.check()
         batch = others[first : first + step]
         for at, distances in zip(batch, _distances(relation, places[:, held_out[batch]], theirs), strict=True):
-            nearest = distances == distances.min()
+            nearest = np.flatnonzero(distances == distances.min())
             given[at] = (np.bincount(ballots[nearest], repeats[nearest], len(counts)) + priors).argmax()
     return float(np.mean(given == truth)), float(np.mean(truth == counts.argmax())), len(held_out)
 
@@ -76,7 +76,9 @@ def _kinds(codes: Integers) -> Integers:
 
 
 def _places(relation: Relation) -> np.ndarray:
-    """Codes, or middle ranks from 0 to 1 where the values are ordered. A missing cell is at -1."""
+    """Codes, or middle ranks from 0 to 1 where the values are ordered. A missing cell is then at -1."""
+    if not relation.graded.any():
+        return relation.codes
     places = relation.codes.astype(np.float32)
     for attribute in np.flatnonzero(relation.graded):
         counts = np.bincount(relation.codes[attribute])
@@ -86,8 +88,11 @@ def _places(relation: Relation) -> np.ndarray:
 
 
 def _distances(relation: Relation, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    distances = np.zeros((ours.shape[1], theirs.shape[1]), np.float32)
+    """Where no values are ordered they are counts, in the narrowest type."""
+    ranked = relation.graded.any()
+    distances = np.zeros((ours.shape[1], theirs.shape[1]), np.float32 if ranked else np.min_scalar_type(len(ours)))
+    missing = -1 if ranked else MISSING
     for here, there, wild, graded in zip(ours[:, :, None], theirs, relation.wild, relation.graded, strict=True):
-        apart = np.abs(here - there).clip(max=1) if graded else here != there
-        distances += apart * ((here >= 0) & (there >= 0)) if wild else apart
+        apart = np.abs(here - there).clip(max=1) if graded else (here != there).view(np.uint8)
+        distances += apart * ((here != missing) & (there != missing)) if wild else apart
     return distances

@@ -279,6 +279,14 @@ class _Trials:
         return outcomes
 
     def _shuffled(self, random: np.random.Generator) -> Subject:
+        table, rule = self._subject.data, self._binning.rule
+        assert isinstance(table, Table)
+        if rule is None or not rule.heeds_decision:
+            shuffled = Subject(
+                table := replace(table, decisions=random.permutation(table.decisions)), self._subject.meaning
+            )
+            shuffled.comparison = self._subject.comparison.relabelled(table, self.clock)
+            return shuffled
         decisions = self._unbinned.decisions.copy()
         decisions[self._counted] = random.permutation(decisions[self._counted])
         table = replace(self._unbinned, decisions=decisions)

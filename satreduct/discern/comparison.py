@@ -40,6 +40,12 @@ class Comparison:
         self._confused: Flags | None = None
         self._rows: Rows | None = None
 
+    def relabelled(self, table: Table, clock: Clock) -> "Comparison":
+        """For the same rows with other decisions. It shares what does not depend on those."""
+        other = Comparison(table, self.meaning)
+        other._relation, other._classes = self.related(clock), self.classes(clock)
+        return other
+
     @property
     def relation(self) -> Relation:
         return self.related(Clock())

@@ -7,7 +7,7 @@ Where there are no clauses, the whole list of reducts is looked through instead.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,12 +38,15 @@ def by_clauses(
     swaps = {attribute: np.zeros(len(names), np.int64) for attribute in replaced}
     for reduct in sets.to_masks(reducts[sets.meets(reducts, wanted)]):
         clock.check()
-        for attribute, others in _replacements(reduct, wanted, clauses, columns):
-            found = np.flatnonzero(sets.unpack(others, len(names)))
-            if filters != Filters():
-                swapped = (reduct ^ 1 << attribute | 1 << other for other in found.tolist())
-                found = found[filters.admits(sets.from_masks(swapped, clauses.shape[1]))]
-            swaps[attribute][found] += 1
+        members, replacements = _replacements(reduct, wanted, clauses, columns)
+        found = sets.unpack(replacements, len(names))
+        if filters != Filters():
+            places, others = np.nonzero(found)
+            pairs = zip(members[places].tolist(), others.tolist(), strict=True)
+            swapped = sets.from_masks((reduct ^ 1 << one | 1 << other for one, other in pairs), clauses.shape[1])
+            found[places, others] = filters.admits(swapped)
+        for attribute, flags in zip(members.tolist(), found, strict=True):
+            swaps[attribute] += flags
     return _named(swaps, reducts, names)
 
 
@@ -68,18 +71,19 @@ def _named(swaps: Mapping[int, Integers], reducts: Family, names: Sequence[str])
     return named
 
 
-def _replacements(reduct: int, wanted: int, clauses: Family, columns: Family) -> Iterator[tuple[int, Family]]:
-    """Each wanted member that can be replaced, with the one set of all that could replace it."""
-    members = list(sets.members(reduct))
+def _replacements(reduct: int, wanted: int, clauses: Family, columns: Family) -> tuple[Integers, Family]:
+    """The wanted members, and for each the set of all that could replace it."""
+    members = np.fromiter(sets.members(reduct), np.int64)
     hit = sets.unpack(columns[members], len(clauses))
-    hits = hit.sum(axis=0, dtype=np.int32)
-    close = np.flatnonzero(hits <= 2)  # the others are hit twice whichever member goes
-    clauses, hit, hits = clauses[close], hit[:, close], hits[close]
-    for place, attribute in enumerate(members):
-        if wanted >> attribute & 1:
-            left = hits - hit[place]
-            others = sets.within(np.bitwise_and.reduce(clauses[left == 0], keepdims=True), ~reduct)
-            if others.any():
-                owners, own = np.nonzero(np.delete(hit, place, axis=0) & (left == 1))
-                starts = np.flatnonzero(np.diff(owners, prepend=-1))
-                yield attribute, others & ~np.bitwise_or.reduce(np.bitwise_and.reduceat(clauses[own], starts))
+    close = np.flatnonzero(hit.sum(axis=0, dtype=np.int32) <= 2)  # the others are hit twice whichever member goes
+    clauses, hit = clauses[close], hit.take(close, axis=1)
+    firsts, lasts = hit.argmax(axis=0), len(members) - 1 - hit[::-1].argmax(axis=0)
+    places = np.flatnonzero([wanted >> attribute & 1 for attribute in members.tolist()])
+    # In all the clauses that only a member hits; and in all that only it and a wanted one hit.
+    own = np.full((len(members), clauses.shape[1]), ~np.uint64(0))
+    np.bitwise_and.at(own, firsts[firsts == lasts], clauses[firsts == lasts])
+    shared = np.tile(own, (len(places), 1, 1))
+    leaving, at = np.nonzero(hit[places] & (firsts != lasts))
+    np.bitwise_and.at(shared, (leaving, firsts[at] + lasts[at] - places[leaving]), clauses[at])
+    shared[np.arange(len(places)), places] = 0
+    return members[places], sets.within(own[places], ~reduct) & ~np.bitwise_or.reduce(shared, axis=1)

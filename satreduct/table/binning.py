@@ -3,11 +3,9 @@
 Cuts that were found on some rows can be applied to others, as when each fold of a cross-validation finds its own.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -41,33 +39,34 @@ class Binning:
             return given
         decisions = table.decision_parts(table.decisions)
         classes = _binned_decision(table, given)[1]
-        codes_only = self._sure_to_stay(table, classes)
+        uncut = self._sure_to_find_no_cut(table, classes)
         found: dict[str, Cuts | None] = {}
         for name, domain, codes in [*zip(table.names, table.domains, table.codes, strict=True), *decisions]:
             if name in self.given:
                 found[name] = self.given[name]
             elif name in self.only:
                 found[name] = self._cuts_by(self.rule, table, domain, codes, classes)
-            elif domain.numeric and not self.only and name not in table.decision_names and name not in codes_only:
-                found[name] = self._cuts_if_needed(self.rule, table, domain, codes, classes)
+            elif domain.numeric and not self.only and name not in table.decision_names:
+                found[name] = self._cuts_if_needed(self.rule, table, domain, codes, None if name in uncut else classes)
         return {name: cuts for name, cuts in found.items() if cuts is not None}
 
-    def _sure_to_stay(self, table: Table, classes: Integers) -> set[str]:
-        """A short cut for wide tables of codes, in which weighing each column by itself would take most of the time."""
-        by_mdl = self.rule and self.rule.name == "mdl" and self.max_categories is None and table.decision_names
-        if not (by_mdl and 0 < table.rows < len(table.names) and classes.max() <= _FEW_CODES):
+    def _sure_to_find_no_cut(self, table: Table, classes: Integers) -> set[str]:
+        """A short cut for wide tables, in which weighing each column by itself would take most of the time."""
+        by_mdl = self.rule and self.rule.heeds_decision and table.decision_names
+        if not (by_mdl and 0 < table.rows < len(table.names) and 0 < classes.max() <= _FEW_CODES):
             return set()
-        few = [at for at, each in enumerate(table.domains) if each.numeric and 2 < each.count <= _FEW_CODES]
-        step, names = 1 + tuned.binned_cells // table.rows, set()
-        for start in range(0, len(few), step):
-            batch = few[start : start + step]
-            uncut = compress(batch, no_cut_pays(table.codes[batch], classes))
-            names |= {table.names[at] for at in uncut if _whole(table.domains[at].numbers)}
+        numeric = [at for at, each in enumerate(table.domains) if each.numeric and each.count > 2]
+        values = max((table.domains[at].count for at in numeric), default=0)
+        step, names = 1 + tuned.binned_cells // max(table.rows, values * int(classes.max())), set()
+        for start in range(0, len(numeric), step):
+            batch = numeric[start : start + step]
+            names |= {table.names[at] for at in compress(batch, no_cut_pays(table.codes[batch], classes))}
         return names
 
     def _cuts_if_needed(
-        self, rule: CutRule, table: Table, domain: Domain, codes: Integers, classes: Integers
+        self, rule: CutRule, table: Table, domain: Domain, codes: Integers, classes: Integers | None
     ) -> Cuts | None:
+        """Without `classes`, it is known that the rule finds no cut."""
         if domain.count <= rule.bins:
             return None
         used = np.flatnonzero(np.bincount(codes)[1:])
@@ -75,13 +74,13 @@ class Binning:
         like_codes = len(used) <= few and _whole(domain.numbers[at] for at in used.tolist())
         if len(used) <= rule.bins or (like_codes and self.max_categories is not None):
             return None
-        cuts = self._cuts_by(rule, table, domain, codes, classes)
+        cuts = () if classes is None else self._cuts_by(rule, table, domain, codes, classes)
         # MDL weighs one column at a time, so it finds no cut among codes that matter only together with others.
         return None if like_codes and not cuts else cuts
 
     @staticmethod
     def _cuts_by(rule: CutRule, table: Table, domain: Domain, codes: Integers, classes: Integers) -> Cuts:
-        if rule.name == "mdl" and not table.decision_names:
+        if rule.heeds_decision and not table.decision_names:
             raise InputError(Option("discretize", "mdl"), " needs a decision; use quantile:K or uniform:K.")
         return tuple(rule.cuts(domain.numbers, codes, classes))
 
@@ -118,8 +117,8 @@ def binned(table: Table, cuts: Mapping[str, Cuts]) -> Table:
 
 def bin_codes(domain: Domain, cuts: Cuts) -> Integers:
     """The bin of each code, `MISSING` included."""
-    last_codes = [bisect_right(domain.numbers, cut, key=Decimal) for cut in cuts]
-    sizes = np.diff([-1, 0, *last_codes, domain.count])
+    ends = [-1, 0, *map(domain.count_up_to, cuts), domain.count]
+    sizes = [end - before for before, end in pairwise(ends)]
     return np.repeat(narrowed(np.arange(len(sizes)), len(sizes)), sizes)
 
 

@@ -41,6 +41,10 @@ class CutRule:
             raise InputError(Option("discretize"), wanted, "; give each column's own cut-offs as ", Option("cuts"), ".")
         raise InputError(Option("discretize"), f"{wanted}, not {quoted(text[:40])}.")
 
+    @property
+    def heeds_decision(self) -> bool:
+        return self.name == "mdl"
+
     def cuts(self, numbers: Sequence[str], codes: Integers, decisions: Integers) -> list[Decimal]:
         """The cuts for a column whose code `c` stands for `numbers[c - 1]`."""
         if self.name == "uniform":
@@ -102,19 +106,20 @@ def _mdl(ranks: Integers, decisions: Integers) -> list[int]:
 
 
 def no_cut_pays(codes: Integers, decisions: Integers) -> Flags:
-    """Columns, given as rows of small codes, that `mdl` is sure to leave whole. All are weighed in one pass.
-
-    No cut gains more than telling all values apart does, or costs less than one that leaves two pure parts.
-    """
+    """Columns, given as rows of codes, that `mdl` is sure to leave whole. All their cuts are weighed in one pass."""
     values, width = int(codes.max()) + 1, int(decisions.max()) + 1
-    cells = (np.arange(len(codes))[:, None] * values + codes) * width + decisions.astype(np.intp)
-    counts = np.bincount(cells.ravel(), minlength=len(codes) * values * width).reshape(-1, values, width)
-    counts = counts[:, 1:, 1:].T  # by class, value and column, without the missing
-    whole, n_log_n = counts.sum(axis=1), _n_log_n(len(decisions))
-    bits, rows, classes = _bits(whole, n_log_n), whole.sum(axis=0).clip(2), np.count_nonzero(whole, axis=0).clip(1)
-    most_gain = bits - _bits(counts, n_log_n).sum(axis=0)
-    least_cost = np.log2(rows - 1) + np.log2(3.0**classes - 2) - classes * bits / rows
-    return most_gain < least_cost - 1e-6
+    cells = (decisions.astype(np.intp) * values + codes) * len(codes) + np.arange(len(codes))[:, None]
+    counts = np.bincount(cells.ravel(), minlength=width * values * len(codes)).reshape(width, values, -1)
+    left = counts[1:, 1:].cumsum(axis=1)  # by class, value and column, without the missing
+    whole, n_log_n = left[:, -1:], _n_log_n(len(decisions))
+
+    def length(part: Integers) -> Floats:
+        """Its bits, and what stating its classes' shares costs."""
+        return _bits(part, n_log_n) * (1 + np.count_nonzero(part, axis=0) / part.sum(axis=0).clip(1))
+
+    rows, classes = whole.sum(axis=0).clip(2), np.count_nonzero(whole, axis=0).clip(1)
+    saved = length(whole) - length(left) - length(whole - left)
+    return np.all(saved < np.log2(rows - 1) + np.log2(3.0**classes - 2) - 1e-6, axis=0)
 
 
 def _n_log_n(most: int) -> Floats:

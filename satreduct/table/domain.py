@@ -1,5 +1,6 @@
 """What the codes of a column stand for: their texts, their numbers, their order and their bins."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -115,6 +116,15 @@ class Domain:
         if isinstance(numbers, Spelled) and (numbers.array.dtype.kind != "f" or numbers.array.itemsize == 8):
             return np.concatenate([[np.nan], numbers.array], dtype=np.float64)
         return np.array([np.nan, *map(float, numbers)])
+
+    def count_up_to(self, bound: Decimal) -> int:
+        """How many of the numbers are at most this. Floats, where they are at hand, leave only a tie to decide."""
+        numbers = self.numbers
+        low, high = 0, len(numbers)
+        if isinstance(numbers, Spelled) and numbers.array.dtype == np.float64:
+            low = int(numbers.array.searchsorted(float(bound)))
+            high = low + bool(low < high and numbers.array[low] == float(bound))
+        return bisect_right(numbers, bound, low, high, key=Decimal)
 
     def number(self, code: int) -> Decimal:
         return Decimal(self.numbers[code - 1])
