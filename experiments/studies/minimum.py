@@ -32,8 +32,9 @@ PUBLIC = [
 ]
 BINNED = ["sonar"]
 COVERS = [(100, 8, 200), (240, 3, 60), (360, 2, 120), (400, 6, 60)]  # sets, their size, elements
-# The unseen inputs, which played no part in setting a threshold.
-UNSEEN_BINS = {"sonar": 3, "cylinder-bands": 2, "arrhythmia": 2, "gene-leukemia": 2, "student-mat": 2}
+UNSEEN_BINS = {"sonar": 3, "cylinder-bands": 2, "student-mat": 2, "satimage": 8, "gene-colon": 3}
+WIDE_BINS = {"gene-leukemia": 2, "arrhythmia": 2}
+ONLY_PRICED = ["arrhythmia"]  # no contender proves its smallest reduct in a minute
 UNSEEN_COVERS = [
     (560, 2, 160),
     (1150, 2, 600),
@@ -94,7 +95,7 @@ def capped(work: Callable[[], int], cap: float) -> tuple[int | None, float]:
 
 
 def race(table: Table, priced: bool, cap: float) -> Lines:
-    """A peer is stopped once it cannot be the better one, or is ten times behind and has had five seconds."""
+    """A peer is stopped once it cannot be the better one, or is twenty times behind and has had five seconds."""
     import highspy  # noqa: F401 - no contender is timed while it loads
     import pysat.examples.hitman  # noqa: F401
 
@@ -103,7 +104,7 @@ def race(table: Table, priced: bool, cap: float) -> Lines:
     costs = {name: random.randint(1, 100) if priced else 1 for name in sorted(set().union(*clauses))}
     Problem.from_sets(clauses).minimum(costs=costs, jobs=1, time_limit=0.3)  # links what it needs
     answer, seconds = capped(partial(ours, clauses, costs), cap)
-    line, better = {"Optimum": answer or "unproved"}, min(cap, max(5, 10 * seconds))
+    line, better = {"Optimum": answer or "unproved"}, min(cap, max(5, 20 * seconds))
     for name, peer in ("HiGHS", highs), ("Hitman", hitman):
         theirs, better = capped(partial(peer, clauses, costs), better)
         expect(None in (answer, theirs) or answer == theirs, f"{name} has {theirs} and satreduct {answer}.")
@@ -113,7 +114,8 @@ def race(table: Table, priced: bool, cap: float) -> Lines:
 
 def race_all(lab: Lab, tables: list[Table]) -> None:
     for title, priced in ("Smallest", False), ("Cheapest, at random costs from 1 to 100", True):
-        cases = {table.name + ", priced" * priced: partial(race, table, priced, 60) for table in tables}
+        raced = [table for table in tables if priced or table.name not in ONLY_PRICED]
+        cases = {table.name + ", priced" * priced: partial(race, table, priced, 60) for table in raced}
         tabulate(lab, title, cases, ratio=True)
 
 
@@ -132,8 +134,8 @@ def unseen(lab: Lab) -> None:
     tables = [random_sets(folder, lab.seed + 1, 100, 3, 36, components=6)]
     if lab.as_published:
         tables += [random_sets(folder, lab.seed + 1, *shape) for shape in UNSEEN_COVERS]
-        for table in lab.tables(list(UNSEEN_BINS)):
-            tables.append(replace(table, options={"discretize": f"quantile:{UNSEEN_BINS[table.name]}"}))
+        bins = UNSEEN_BINS | WIDE_BINS
+        tables += [replace(one, options={"discretize": f"quantile:{bins[one.name]}"}) for one in lab.tables(list(bins))]
         points = [(random.random(), random.random()) for _ in range(900)]
         near = [(a, b) for a, b in combinations(range(900), 2) if math.dist(points[a], points[b]) < 0.05]
         cells = list(product(range(8), range(16)))

@@ -166,7 +166,11 @@ class Tunables:
     strands: int = 16  # strands; fixed, so that the answer does not depend on the number of jobs
     shortest_turn_work: int = 300_000  # work of a first turn of the branching, and of the local search
     turn_literal_work: int = 20  # and more for each literal of the clauses
-    listed_literals: int = 1 << 23  # literals that those two are given; the shortest clauses often do
+    relaxed_literals: int = 10_000  # literals that those two are given at first
+    relaxed_clauses: int = 32  # clauses for each attribute of a good set, if that is more
+    relaxed_growth: int = 4  # the clauses grow by this part when a set misses others
+    relaxed_share: int = 3  # clauses are held back only if the first are at most this part of all
+    listed_literals: int = 1 << 23  # literals, past which they stop growing
     tableau_cells: int = 1 << 25  # cells of all the branching's tableaus
     rows_an_attribute: int = 4  # rows of the first one, at a guess, for each attribute of a good set
     branching_levels: int = 256  # levels; a deeper tree would never be finished

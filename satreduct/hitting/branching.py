@@ -1,11 +1,10 @@
 """Lays out clauses and memory for `kernels.branching` and `kernels.weighting`, which explain their methods.
 
-Both heed only the filters that admit every subset of what they admit, and only the shortest of very many clauses.
-So their bounds hold, but their sets are proposals.
+The branching heeds only the filters that admit every subset of what they admit, and the local search only the cost. So
+the bounds hold, but the sets are proposals.
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -13,7 +12,8 @@ from satreduct import kernels
 from satreduct.base import sets
 from satreduct.base.sets import Family, Flags
 from satreduct.base.tunables import tuned
-from satreduct.hitting.engine import Filters, Quota
+from satreduct.hitting.bounds import Bounds
+from satreduct.hitting.engine import Quota
 from satreduct.hitting.simplify import Part
 from satreduct.hitting.turns import Turn, Turns
 from satreduct.kernels import program as fields
@@ -22,23 +22,20 @@ from satreduct.kernels.program import UPPER, WORK, Floats, Lists, Program, Tree,
 
 
 class Branching:
-    def __init__(self, part: Part, filters: Filters, costs: tuple[int, ...], too_dear: Callable[[], int]) -> None:
-        """`too_dear` gives the least cost that is of no interest, which may fall between turns."""
-        self._forced, self._filters, self._too_dear = part.forced, filters, too_dear
-        self._paid = sum(costs[attribute] for attribute in sets.members(part.forced))
-        prices = np.array(costs, np.int64)
-        affordable = sets.to_masks(sets.pack(prices[None] < too_dear() - self._paid))[0]
+    def __init__(self, part: Part, bounds: Bounds) -> None:
+        """It only reads the bounds, and at each turn seeks what is cheaper than their best."""
+        self._forced, self._bounds, self._paid = part.forced, bounds, bounds.cost(part.forced)
+        prices = np.array(bounds.costs, np.int64)
+        affordable = sets.to_masks(sets.pack(prices[None] < bounds.too_dear - self._paid))[0]
         clauses = sets.within(part.clauses[~sets.meets(part.clauses, part.forced)], affordable)
-        ends = sets.sizes(clauses).cumsum()
-        clauses = clauses[: np.searchsorted(ends, tuned.listed_literals) + 1]
-        columns = sets.transposed(clauses, len(costs))
+        columns = sets.transposed(clauses, len(prices))
         degrees = sets.sizes(columns)
         order = np.lexsort((-degrees, prices))
         self._attributes = order[degrees[order] > 0]
         self._unit = math.gcd(*prices[self._attributes].tolist()) or 1
         self._costs = prices[self._attributes] // self._unit
         literals = int(degrees.sum())
-        self._clauses = Lists(np.append(ends[: len(clauses)], literals), np.empty(literals, np.uint32))
+        self._clauses = Lists(np.append(sets.sizes(clauses).cumsum(), literals), np.empty(literals, np.uint32))
         self._holders = Lists(np.zeros(len(self._attributes) + 1, np.int64), np.empty(literals, np.uint32))
         kernels.call("weighting.list_out", columns[self._attributes], self._clauses, self._holders)
         self._sizes = np.diff(self._clauses.starts)
@@ -78,7 +75,7 @@ class Branching:
     def _begin_turn(self, totals: Int64s) -> tuple[int, int, int]:
         """The work so far, the cost to undercut, and the work at which to stop. Turns lengthen as the work grows."""
         work = int(totals[WORK])
-        upper = totals[UPPER] = min(int(totals[UPPER]), -((self._paid - self._too_dear()) // self._unit))
+        upper = totals[UPPER] = min(int(totals[UPPER]), -((self._paid - self._bounds.too_dear) // self._unit))
         least = tuned.shortest_turn_work + tuned.turn_literal_work * len(self._clauses.members)
         return work, upper, work + min(max(least, work // 4), tuned.strand_work)
 
@@ -109,11 +106,11 @@ class Branching:
         return program
 
     def _quotas(self) -> list[Quota]:
-        """Those that count attributes. A limit on the cost is in `too_dear`."""
-        quotas = [quota for quota in self._filters.downward.quotas if max(quota.weights) == 1]
-        if self._filters.max_size < self._forced.bit_count() + len(self._attributes):
+        """Those that count attributes. A limit on the cost is in `Bounds.too_dear`."""
+        quotas = [quota for quota in self._bounds.filters.downward.quotas if max(quota.weights) == 1]
+        if self._bounds.filters.max_size < self._forced.bit_count() + len(self._attributes):
             width = max(self._forced.bit_length(), int(self._attributes.max(initial=0)) + 1)
-            quotas.append(Quota((1,) * width, self._filters.max_size))
+            quotas.append(Quota((1,) * width, self._bounds.filters.max_size))
         return quotas
 
     def _neighbours(self) -> Family:

@@ -24,6 +24,7 @@ from satreduct.hitting.bounds import Bounds
 from satreduct.hitting.branching import Branching
 from satreduct.hitting.engine import Cubes, Engine, Step
 from satreduct.hitting.greedy import Greedy
+from satreduct.hitting.relaxation import Relaxation
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import Part, without_dominated
 from satreduct.hitting.turns import Contender, Turn, Turns
@@ -72,12 +73,10 @@ class Contest:
         clauses, attributes, by_size = self.part.clauses, len(self.greedy.hits), self.bounds.by_size
         if by_size and attributes <= 64 and len(clauses) >= tuned.narrow_clauses * attributes:
             return True
-        if self.depth > tuned.deep_reduct:
-            return False
         if len(clauses) >= tuned.crowded_clauses * attributes:
-            return True
+            return self.depth <= tuned.deep_reduct * (2 if by_size else 1)
         children = int(np.median(sets.sizes(clauses)))
-        return by_size and children ** max(0, self.depth - 3) <= tuned.shallow_nodes
+        return by_size and self.depth <= tuned.deep_reduct and children ** max(0, self.depth - 3) <= tuned.shallow_nodes
 
     def run(self, budget: float = math.inf) -> int:
         """Start all methods afresh, and go on until the bounds are settled or the budget is spent. Returns the work."""
@@ -169,17 +168,17 @@ class Contest:
         return solver.work < tuned.solver_trial_work or solver.work_to_reach(bounds.upper) < patience
 
     @cached_property
-    def _laid_out(self) -> Branching:
-        return Branching(self.part, self.bounds.filters, self.bounds.costs, lambda: self.bounds.too_dear)
+    def _relaxation(self) -> Relaxation:
+        return Relaxation(self.part, self.bounds, self.depth)
 
     def _walk_turns(self) -> Turns:
-        yield from self._laid_out.walk()
+        yield from self._relaxation.turns(Branching.walk)
 
     def _branching_turns(self) -> Turns:
         columns = len(self.greedy.hits)
         rows = min(len(self.part.clauses), columns, tuned.rows_an_attribute * self.depth)
         if rows * columns <= tuned.tableau_cells:
-            yield from self._laid_out.branch_and_cut()
+            yield from self._relaxation.turns(Branching.branch_and_cut)
 
     def _highs_turns(self) -> Turns:
         if sets.sizes(self.part.clauses).sum() <= tuned.highs_literals:

@@ -17,6 +17,7 @@ from satreduct.hitting.branching import Branching
 from satreduct.hitting.engine import UNBOUNDED, Filters, Quota
 from satreduct.hitting.greedy import Greedy
 from satreduct.hitting.reducing import reduced
+from satreduct.hitting.relaxation import Relaxation
 from satreduct.hitting.simplify import Part, whole
 
 WIDTH = 14
@@ -44,7 +45,7 @@ def cheapest(clauses, costs, filters):
 def after_branching(part, costs, filters):
     """The bounds, and whether every set that was proposed hit every clause."""
     bounds, all_hit = Bounds(filters, costs), True
-    for lower, proposal, _ in Branching(part, filters, costs, lambda: bounds.too_dear).branch_and_cut():
+    for lower, proposal, _ in Relaxation(part, bounds, 1).turns(Branching.branch_and_cut):
         if proposal is not None and sets.meets(part.clauses, proposal).all():
             bounds.offer(proposal)
         elif proposal is not None:
@@ -73,7 +74,7 @@ def test_branching_finds_and_proves_the_cheapest(turn_work):
     [
         {"branching_levels": 2},
         {"tableau_cells": 250},
-        {"listed_literals": 40},
+        {"listed_literals": 40, "relaxed_literals": 1, "relaxed_clauses": 1},
         {"cut_fractions": 3},
         {"cut_literals": 0},
     ],
@@ -86,6 +87,17 @@ def test_short_of_room_its_bounds_still_hold(shortage):
         clauses, costs = random_clauses(random, WIDTH, 50), random_costs(random, WIDTH)
         bounds, _ = after_branching(Part(clauses), costs, Filters())
         assert bounds.lower <= cheapest(clauses, costs, Filters()) <= bounds.upper
+
+
+def test_clauses_that_are_held_back_join_when_they_are_missed():
+    tuned.change(relaxed_literals=1, relaxed_clauses=1)
+    random, missed = Random(0), 0
+    for _ in range(40):
+        clauses, costs = random_clauses(random, WIDTH, 50), random_costs(random, WIDTH)
+        bounds, all_hit = after_branching(Part(clauses), costs, Filters())
+        assert bounds.lower == bounds.upper == cheapest(clauses, costs, Filters())
+        missed += not all_hit
+    assert missed > 30
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -104,7 +116,7 @@ def test_the_local_search_reaches_the_cheapest():
     for _ in range(40):
         clauses, costs = random_clauses(random, WIDTH, 40), tuple(random.choices(range(1, 9), k=WIDTH))
         bounds = Bounds(Filters(), costs)
-        for turn in islice(Branching(Part(clauses), Filters(), costs, bounds.too_dear.__int__).walk(), 3):
+        for turn in islice(Branching(Part(clauses), bounds).walk(), 3):
             if turn.proposal is not None:
                 assert sets.meets(clauses, turn.proposal).all()
                 bounds.offer(turn.proposal)
