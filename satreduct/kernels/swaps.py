@@ -117,8 +117,10 @@ def _complete(
             _flip(swapped, members[place])
             slot = _slot(reached, swapped, stem + row(cube.hashes, members[place])[0])
             totals[WORK] += 30 + 2 * words
-            if not slot[0] and _is_reduct(cube, size, place):
-                slot[0] = totals[REDUCTS] = totals[REDUCTS] + 1
+            if not slot[0]:
+                totals[WORK] += size * (2 + len(cube.list_ends))
+                if _is_reduct(cube, size, place):
+                    slot[0] = totals[REDUCTS] = totals[REDUCTS] + 1
             if slot[0] and is_blocked:
                 row(reached.is_blocked, np.int64(slot[0]) - 1)[0] = 1
     members[place] = member
