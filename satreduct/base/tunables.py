@@ -193,6 +193,7 @@ class Tunables:
     # Tasks and checkpoints
     task_work: int = 20_000_000  # work a task: long enough to repay handing it out, short enough for Ctrl-C
     listing_task: int = 4  # times as long for a listing on threads, whose leftovers are cut more finely
+    growing_tasks: int = 2  # tasks a thread, after which such tasks are one step longer
     entering_work: int = 200  # work a word of clauses that a task should at least get, since it enters its cubes anew
     longest_task_work: int = 200_000_000  # work a task, however many clauses there are
     first_gauge_seconds: float = 0.5  # seconds before and between the probes behind a progress bar

@@ -33,7 +33,7 @@ class Schedule:
         self._nothing = Piece(Tally(), cubes[:0], 0, sets.empty(enumerator.words), [])
         self._slots = Slots(enumerator, cubes)
         self._turn = threading.Condition()  # guards the slots, and the state of the helping threads
-        self._helpers, self._is_closed = 0, False
+        self._helpers, self._tasks, self._is_closed = 0, 0, False
         self._failure: Exception | None = None
 
     @property
@@ -109,12 +109,15 @@ class Schedule:
 
     @property
     def _task_length(self) -> int:
-        return tuned.listing_task if self.enumerator.listing else 1
+        """A listing's tasks start short, or one thread would take most of a small job."""
+        rounds = self._tasks // (tuned.growing_tasks * self.hardware.jobs)
+        return min(tuned.listing_task, 1 + rounds) if self.enumerator.listing else 1
 
     def _run(self, slot: Slot) -> None:
         piece = self.enumerator.advance(slot.cubes, self._budget(self._task_length), self._task_length)
         with self._turn:
             self._slots.finish(slot, piece)
+            self._tasks += 1
             self._turn.notify()
 
     def _call_helpers(self) -> None:
