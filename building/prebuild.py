@@ -68,6 +68,7 @@ OTHER_FEATURES: list[Task] = [
     lambda: table(values=50, rows=400, tolerance=0.2, epsilon=0.1).core,
     lambda: table(values=50, radius=0.2).count(engine="search", jobs=1),
     lambda: table().importance(orders=2, jobs=1),
+    lambda: table(tolerance=0.6).importance(orders=2, jobs=1),
     lambda: table().classify(folds=2, draws=10, jobs=1),
     lambda: table(dominance=True).rules(jobs=1).tally(),
     lambda: list(table(50).sample(1, engine="search", jobs=1)),

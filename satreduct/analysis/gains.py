@@ -13,13 +13,23 @@ import numpy as np
 from numpy.random import Generator
 
 from satreduct import kernels
-from satreduct.base import sets
 from satreduct.base.clock import Clock
-from satreduct.base.sets import Integers
 from satreduct.base.tunables import tuned
 from satreduct.discern.comparison import Comparison
-from satreduct.discern.relations import Distances
-from satreduct.kernels.gain_arguments import ORDER, Chance, Columns, Floats, Orders, Room
+from satreduct.kernels.arguments import Int64s
+from satreduct.kernels.gain_arguments import (
+    FLOATS,
+    ORDER,
+    Centres,
+    Chance,
+    Columns,
+    Floats,
+    Orders,
+    Room,
+    Stretches,
+    Tallies,
+)
+from satreduct.table.model import MISSING
 
 BAND_GROWTH = 3  # a band that starts at level k has 1 + k // 3 levels
 EXACT_SIZES, KNOT_RATIO = 256, 1.04  # between the knots of larger groups, chance is interpolated to 0.0001 bits
@@ -31,7 +41,7 @@ class Gains(Protocol):
 
 
 def gains_of(comparison: Comparison, clock: Clock) -> Gains:
-    return GroupGains(comparison, clock) if comparison.related(clock).partitions else NeighbourGains(comparison)
+    return GroupGains(comparison, clock) if comparison.related(clock).partitions else NeighbourGains(comparison, clock)
 
 
 def _random_orders(count: int, attributes: int, random: Generator) -> Orders:
@@ -108,49 +118,36 @@ class NeighbourGains:
     neighbours are those that it dominates, which agree unless their decision is better; or, by a coin, the reverse.
     """
 
-    def __init__(self, comparison: Comparison) -> None:
-        self._relation, self._decisions = comparison.relation, comparison.decisions
-        self._attributes, self._rows = self._relation.codes.shape
-        self._centres = min(self._rows, max(1, tuned.order_pair_cells // self._relation.codes.size))
-        self._reach = self._relation.limits(np.float64)[1] if isinstance(self._relation, Distances) else 0
+    def __init__(self, comparison: Comparison, clock: Clock) -> None:
+        relation = comparison.relation
+        self._attributes, self._rows = relation.codes.shape
+        self._centres = min(self._rows, max(1, tuned.order_pair_cells // relation.codes.size))
+        numbers = np.zeros((3, self._attributes + -self._attributes % FLOATS, self._rows), np.float32)
+        for attribute, wild in enumerate(relation.wild.tolist()):
+            clock.check()
+            numbers[:, attribute] = relation.places(attribute)
+            numbers[:, attribute, (relation.codes[attribute] == MISSING) & wild] = np.nan
+        places, lows, highs = np.ascontiguousarray(numbers.swapaxes(1, 2))
+        reach, labels = np.array([relation.reach], np.float32), comparison.decisions.astype(np.int64)
+        self._stretches = Stretches(places, lows, highs, reach, labels, int(relation.directed))
 
     def draw(self, orders: int, random: Generator, check: Callable[[], None]) -> tuple[Floats, int]:
-        drawn = _random_orders(orders, self._attributes, random)
-        work = sum(self._gather(*one, random, check) for one in zip(*drawn, strict=True))
+        drawn, work = _random_orders(orders, self._attributes, random), 0
+        for order, weights, gains in zip(*drawn, strict=True):
+            check()
+            work += self._gather(order, weights, gains, random)
         return drawn.gains / self._centres, work
 
-    def _gather(
-        self, order: Integers, weights: Floats, gains: Floats, random: Generator, check: Callable[[], None]
-    ) -> int:
-        centres = random.choice(self._rows, self._centres, replace=False).repeat(self._rows)
-        pairs = np.stack([centres, np.tile(np.arange(self._rows), self._centres)])
-        left, right = pairs[::-1] if random.integers(2) else pairs
-        agree = (np.greater_equal if self._relation.directed else np.equal)(*self._decisions[[left, right]])
-        shuffle = random.permutation(self._rows)
-        true, shuffled = self._terms(left, right), self._terms(shuffle[left], shuffle[right])
-        live, sums, done, work = (
-            np.arange(len(left)),
-            np.zeros(len(left), true.dtype),
-            0,
-            tuned.order_work + 4 * tuned.gain_term_work * true.size,
-        )
-        for level in np.flatnonzero(weights).tolist():
-            check()
-            sums = sums + true[order[done:level]].take(live, axis=1).sum(axis=0)
-            alike, done = sums <= self._reach, level
-            live, sums = live[alike], sums[alike]
-            if agree[live].all():
-                break
-            starts = np.searchsorted(live, np.arange(self._centres) * self._rows)  # each row is its own neighbour
-            for sign, terms in (-1, true), (1, shuffled):
-                alike = terms.take(live, axis=1)[order[level:]] <= self._reach - sums
-                every, agreeing = (np.add.reduceat(one, starts, 1, np.int32) for one in (alike, alike & agree[live]))
-                gains[order[level:]] += sign * weights[level] * np.log2(every / agreeing).sum(axis=1)
-            work += tuned.order_level_work + 2 * tuned.gain_term_work * len(live) * self._attributes
-        return work
-
-    def _terms(self, left: Integers, right: Integers) -> np.ndarray:
-        """[attribute, pair]: a pair is alike on a set while these add up to no more than the reach."""
-        if isinstance(self._relation, Distances):
-            return np.ascontiguousarray(self._relation.terms(left, right).T)
-        return np.ascontiguousarray(sets.unpack(self._relation.differences(left, right), self._attributes).T).view("i1")
+    def _gather(self, order: Int64s, weights: Floats, gains: Floats, random: Generator) -> int:
+        rows, coin = random.choice(self._rows, self._centres, replace=False), int(random.integers(2))
+        levels = np.flatnonzero(weights)
+        centres = Centres(rows, coin, random.permutation(self._rows), order, levels)
+        padded = self._stretches.places.shape[1]
+        counts = np.zeros((len(rows), len(levels), 2, 2, padded), np.int32)  # by agreeing, and by being shuffled
+        tallies = Tallies(counts.reshape(-1, 2 * padded), np.empty(2 * padded, np.float32))
+        work = kernels.call("neighbourhoods.count", self._stretches, centres, tallies)
+        counts = counts[..., : self._attributes]
+        entropies = np.log2(1 + counts[:, :, 0] / counts[:, :, 1]).sum(axis=0)  # each row is its own neighbour
+        unused = np.argsort(order) >= levels[:, None]
+        gains += weights[levels] @ ((entropies[:, 1] - entropies[:, 0]) * unused)
+        return work + tuned.order_work + tuned.gain_term_work * (counts.size + 3 * self._rows)

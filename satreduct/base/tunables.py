@@ -303,8 +303,7 @@ class Tunables:
     knotted_cells: int = 1 << 14  # counts times knots in one call of the kernel
     order_pair_cells: int = 1 << 16  # pairs times attributes in one order under a relation
     gain_term_work: int = 4  # work of one term of a gain
-    order_work: int = 200_000  # work of NumPy's calls for one order
-    order_level_work: int = 80_000  # and for each of its levels
+    order_work: int = 100_000  # work of NumPy's calls for one order
     keying_work: int = 10  # work a word of a reduct, to draw its key for a sample
     # orders; attributes that matter only together seldom meet, and until then their errors look small
     least_orders: int = 4096

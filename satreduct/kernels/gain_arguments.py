@@ -1,4 +1,4 @@
-"""The records of `kernels.gains`. This module does not import Numba."""
+"""The records of `kernels.gains` and `kernels.neighbourhoods`. This module does not import Numba."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from satreduct.base.sets import Integers
 from satreduct.kernels.arguments import Int64s
+from satreduct.kernels.nearness import Float32s
 
 Floats = NDArray[np.float64]
 
@@ -47,3 +48,34 @@ class Room(NamedTuple):
 
 
 ORDER, LEVEL, NEXT, LIVE, RUNS, KNOTS = range(6)
+
+
+FLOATS = 8  # in a vector; the attributes of the records below are padded to a multiple
+
+
+class Stretches(NamedTuple):
+    """[row, attribute]: a row is alike to one whose places lie outside its stretches by no more than the reach."""
+
+    places: Float32s
+    lows: Float32s
+    highs: Float32s
+    reach: Float32s  # one number, for the sum of the squares
+    labels: Int64s
+    directed: int  # 1 if a neighbour agrees whenever its label is no higher
+
+
+class Centres(NamedTuple):
+    """One order, and the rows whose neighbourhoods it is tried on."""
+
+    rows: Int64s
+    reversed: int  # 1 if a neighbour is a row that is alike to the centre, and not the other way round
+    shuffle: Int64s  # of all rows
+    order: Int64s
+    levels: Int64s  # those that have a weight
+
+
+class Tallies(NamedTuple):
+    """Each has an entry for every attribute, and then another with its cells shuffled."""
+
+    counts: NDArray[np.int32]  # a row for each centre, level, and whether the neighbours agree
+    terms: Float32s

@@ -1,8 +1,9 @@
 """Grows rules a condition at a time, for a least support or a confidence below 1, which clauses cannot express.
 
 A node has chosen some conditions and may add its candidates. It holds lists of rows: the supporters; the rows against
-the conclusion that are still let through; the supporters that hold the chosen values, which missing cells need not;
-and for each chosen condition the rows against that it alone stops. Every rule is reached once, whatever its support.
+the conclusion that are still let through; the supporters that hold the very values chosen, which a missing cell or a
+better value does not; and for each chosen condition the rows against that it alone stops. Every rule is reached once,
+whatever its support.
 
 - A candidate that leaves too little support is struck out, and so is one that no supporter holds.
 - A condition that alone stops no row against can go at no loss of confidence. So a candidate is struck out if it would

@@ -70,7 +70,7 @@ class Conditions(NamedTuple):
 
     numbers: Int64s
     meeting: Family
-    holding: Family  # those that meet it by their own value, and not by a missing cell
+    holding: Family  # those that meet it by its very value, and not by a better one or a missing cell
 
 
 class Trial(NamedTuple):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from math import log2
 from typing import Self
 
@@ -50,19 +51,26 @@ class CutRule:
         if self.name == "uniform":
             present = np.flatnonzero(np.bincount(codes)[1:])
             return _uniform([numbers[int(at)] for at in (*present[:2], *present[-2:])], self.bins)
-        counted = (codes != MISSING) & (decisions != MISSING)
-        used, ranks = _ranked(codes[counted])
+        counts = (
+            _class_counts(codes, decisions)
+            if self.heeds_decision
+            else np.bincount(codes[decisions != MISSING])[None, 1:]
+        )
+        used = np.flatnonzero(counts.any(axis=0))
         if len(used) < 2:
             return []
-        splits = _mdl(ranks, decisions[counted]) if self.name == "mdl" else _quantiles(ranks, self.bins)
-        neighbours = ((Decimal(numbers[used[at - 1] - 1]), Decimal(numbers[used[at] - 1])) for at in splits)
+        splits = _mdl(counts.take(used, axis=1)) if self.heeds_decision else _quantiles(counts[0, used], self.bins)
+        neighbours = ((Decimal(numbers[used[at - 1]]), Decimal(numbers[used[at]])) for at in splits)
         return [_between(low, high) for low, high in neighbours if low.is_finite()]
 
 
-def _ranked(codes: Integers) -> tuple[Integers, Integers]:
-    """The codes in use, and each cell's rank among them, without a sort."""
-    used = np.bincount(codes) > 0
-    return np.flatnonzero(used), (np.cumsum(used) - 1)[codes]
+def _class_counts(codes: Integers, decisions: Integers) -> Integers:
+    """By class and value, without the missing."""
+    values, width = int(codes.max(initial=0)) + 1, int(decisions.max(initial=0)) + 1
+    limits.CLASS_COUNTS.check((values - 1) * (width - 1))
+    cells = np.multiply(decisions, values, dtype=np.intp)
+    cells += codes
+    return np.bincount(cells, minlength=width * values).reshape(width, values)[1:, 1:]
 
 
 def _between(low: Decimal, high: Decimal) -> Decimal:
@@ -76,21 +84,18 @@ def _uniform(outermost: Sequence[str], bins: int) -> list[Decimal]:
     return sorted({low + (high - low) * step / bins for step in range(1, bins)} - {high})
 
 
-def _quantiles(ranks: Integers, bins: int) -> list[int]:
+def _quantiles(counts: Integers, bins: int) -> list[int]:
     """The ranks that start a bin: the changes of value nearest to equal shares of the rows."""
-    below = np.cumsum(np.bincount(ranks))[:-1]
-    shares = np.arange(1, bins) * len(ranks) / bins
-    return np.unique(np.searchsorted((below[:-1] + below[1:]) / 2, shares) + 1).tolist()
+    below = np.cumsum(counts)
+    shares = np.arange(1, bins) * below[-1] / bins
+    return sorted(set((np.searchsorted((below[:-2] + below[1:-1]) / 2, shares) + 1).tolist()))
 
 
-def _mdl(ranks: Integers, decisions: Integers) -> list[int]:
-    """The ranks that start a bin."""
-    _, classes = _ranked(decisions)
-    values, width = int(ranks.max()) + 1, int(classes.max()) + 1
-    limits.CLASS_COUNTS.check(values * width)
-    # Column r counts the classes of the ranks below r.
-    below = np.bincount(classes * (values + 1) + ranks + 1, minlength=width * (values + 1)).reshape(width, -1).cumsum(1)
-    splits, parts, n_log_n = [], [(0, values)], _n_log_n(len(ranks))
+def _mdl(counts: Integers) -> list[int]:
+    """The ranks that start a bin, from the rows by class and rank."""
+    below = np.zeros((len(counts), counts.shape[1] + 1), np.intp)  # column r counts the classes of the ranks below r
+    np.cumsum(counts, axis=1, out=below[:, 1:])
+    splits, parts, n_log_n = [], [(0, counts.shape[1])], _n_log_n(int(below[:, -1].sum()))
     while parts:
         start, stop = parts.pop()
         if stop - start < 2:
@@ -122,7 +127,9 @@ def no_cut_pays(codes: Integers, decisions: Integers) -> Flags:
     return np.all(saved < np.log2(rows - 1) + np.log2(3.0**classes - 2) - 1e-6, axis=0)
 
 
+@lru_cache(1)
 def _n_log_n(most: int) -> Floats:
+    """One column after another asks for the same."""
     counts = np.arange(most + 1, dtype=np.float64)
     return counts * np.log2(np.maximum(counts, 1))
 

@@ -97,7 +97,7 @@ class Dialect:
                 else:
                     limits.COLUMNS.check(len(cells))
                     raise InputError(f"Line {line} opens a quote that is not closed at the end of its cell.")
-            if any(map(self.spell, cells)):
+            if (cells and cells[0][:1].isalnum()) or any(map(self.spell, cells)):
                 yield Record(line, start, cells)
             elif empty := _EMPTY_LINES.match(data, start):  # however many, in one step
                 row = empty[0][:-1]
