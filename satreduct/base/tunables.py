@@ -118,6 +118,7 @@ class Tunables:
     peeled_size: int = 5  # attributes of a clause, on average; longer ones are never dense enough to peel alone
     peeled_clauses: int = 1000  # clauses; fewer are copied as quickly as they are linked
     peeled_tips: int = 10  # clauses to a link, from which peeling alone beats the search
+    peeled_width: int = 8192  # attributes, from which the search is no faster on small cubes, and doubles the memory
     pivot_links: int = 64  # links looked at to choose a pivot; a better one seldom repays more
     sat_child_work: int = 150  # work to carry a clause into a child cube in Python
     swept_clauses: int = 4  # open clauses of a level in half words whose subtree is always searched breadth first

@@ -2,7 +2,7 @@
 
 An engine copies its open clauses at each level, which is too dear in two cases. Where short clauses are dense, a level
 hits few of them, and peeling does the whole search. Where they lie on very many attributes, the tree is thousands of
-levels deep. Peeling then goes down it, and hands the engine cubes that are small.
+levels deep. Peeling then goes down it, and hands the engine cubes that are small, unless even those are too wide.
 """
 
 from collections.abc import Callable
@@ -31,7 +31,8 @@ def with_peeling(clauses: Family, filters: Filters, engine: Callable[[], Engine]
     if not (is_deep or may_be_dense):
         return engine()
     graph = linked(clauses, filters.max_size)
-    if may_be_dense and sizes.sum() >= tuned.peeled_tips * len(graph.skips):
+    is_dense = may_be_dense and sizes.sum() >= tuned.peeled_tips * len(graph.skips)
+    if is_dense or (may_replace and is_deep and attributes >= tuned.peeled_width):
         return Peeling(graph, None)
     return Peeling(graph._replace(handed=small), engine()) if is_deep else engine()
 
