@@ -16,11 +16,11 @@ OUT = Path("out")
 )
 def by_size(table: Table) -> Lines:
     def seconds(**how: int) -> float:
-        def write() -> None:
-            OUT.unlink(missing_ok=True)
-            problem.reducts(**how).write(OUT)
+        def once() -> float:
+            OUT.unlink(missing_ok=True)  # freeing the last run's pages is no part of this one
+            return timed(lambda: problem.reducts(**how).write(OUT), runs=1)[1]
 
-        return timed(write)[1]
+        return min(once() for _ in range(3))
 
     problem = table.load()
     problem.clauses()

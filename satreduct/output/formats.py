@@ -12,6 +12,7 @@ from satreduct.base.files import Octets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
 from satreduct.kernels.arguments import Spelling
+from satreduct.output.buffers import Buffers
 from satreduct.table.cells import csv_line
 
 FORMATS = ("text", "jsonl", "csv", "dat")
@@ -43,8 +44,12 @@ class Lines:
         spelling = self._by_octets if by_octets else self._by_attributes
         width = spelling.tokens[0].nbytes
         usual = min(width, int(2 * self.line_bytes[1] * (members / len(family) / octets if by_octets else 1)))
-        out = np.empty((members + 2 * len(family)) * self._longest + width, np.uint8)
+        out = self._buffers.lend((members + 2 * len(family)) * self._longest + width)
         return out[: kernels.call("lines.spell", np.ascontiguousarray(family), spelling, usual, out)].data
+
+    @cached_property
+    def _buffers(self) -> Buffers:
+        return Buffers()
 
     @cached_property
     def _longest(self) -> int:

@@ -24,3 +24,14 @@ def test_the_kernel_spells_as_python_does(attributes, longest, density):
         with tuned.changed(spelling_kernel_sets=0):
             spelled = bytes(lines(family))
         assert spelled == lines(family)
+
+
+def test_memory_is_used_again_only_once_its_text_is_dropped():
+    tuned.change(spelling_kernel_sets=0)
+    lines, first, second = Lines((b"a", b"b")), sets.from_masks([1], 1), sets.from_masks([2], 1)
+    part = lines(first)[:1]
+    address = np.frombuffer(part, np.uint8).ctypes.data
+    held = lines(second)
+    assert (part, held) == (b"a", b"b\n")
+    del part
+    assert np.frombuffer(lines(second), np.uint8).ctypes.data == address
