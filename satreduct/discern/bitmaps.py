@@ -9,7 +9,7 @@ their buckets, so that a block holds rows that are close. Whether a row is idle 
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -175,17 +175,16 @@ def _laid_out(scales: list[_Scale], columns: list[Integers], points_only: bool, 
 
     places = cells("places")
     lows, highs = (places, places) if points_only else (cells("lows"), cells("highs"))
-    blocks = np.ascontiguousarray(sets.pack(points.any(axis=2).T).T)
+    blocks = np.ascontiguousarray(sets.pack(np.bitwise_or.reduce(points, axis=2).T != 0).T)
     return BucketSets(points.reshape(len(points), -1), blocks, starts, cells("buckets"), places, lows, highs)
 
 
 def _found_by_buckets(scale: _Scale, codes: Integers) -> Family:
     firsts, spans = scale.firsts.take(codes), (scale.lasts - scale.firsts).take(codes)
     buckets = np.arange(scale.buckets.max() + 1, dtype=np.uint8)[:, None]
-    parts: list[Bytes] = np.array_split(buckets, min(len(buckets), len(buckets) * len(codes) // tuned.pair_cells + 1))
+    parts = np.array_split(buckets, min(len(buckets), len(buckets) * len(codes) // tuned.pair_cells + 1))
     # Below the first bucket, the difference wraps round to more than any span.
-    seen: Iterator[Any] = (some - firsts <= spans for some in parts)
-    found = np.vstack([sets.pack(flags, LANES) for flags in seen])
+    found = np.vstack([sets.pack(some - firsts <= spans, LANES) for some in parts])
     if scale.wild:
         found[0] = ~np.uint64(0)
     return found

@@ -154,9 +154,8 @@ def _offer_any(learner: Learner, bounds: Bounds) -> None:
             break
         learner.test.budget = allowance + tuned.first_reduct_work
         some = learner.reducts(filters, wanted=1)
-        if some is not None:
-            for reduct in sorted(sets.to_masks(some), key=bounds.cost):
-                bounds.offer(reduct)
-        elif filters.only_downward and not filters.quotas:
+        if some is None:
             raise OverBudget  # the scan is then the cheaper way even to one reduct
+        for reduct in sorted(sets.to_masks(some), key=bounds.cost):
+            bounds.offer(reduct)
     learner.test.budget = allowance
