@@ -20,10 +20,10 @@ from experiments.lab import Lab, study
 from experiments.realistic import KINDS, realistic_table
 from experiments.tables import Table, flags, random_table
 from experiments.timing import COMMAND, process, timed
-from satreduct.compare.isolation import hand_in
 
 HELD_OUT = 2000  # added to the seed, so that no other study draws these tables
-TIME_LIMIT = 5
+TIME_LIMIT = 4
+OTHER_DOORS = 2.5  # seconds in Python; on a longer path, start-up and conversion hardly count
 OUT = Path("out")
 QUICK_SHAPE = 60, 8
 
@@ -72,7 +72,7 @@ def questions() -> Iterator[Question]:
     yield ask("survey", "tradeoff", {"criterion": "majority"}, max_size=4)
     yield ask("survey", "tally", max_size=4)
     for form in "text", "jsonl", "csv":
-        yield ask("survey", "rules", max_size=5, format=form)
+        yield ask("survey", "rules", max_size=4, format=form)
     yield ask("survey", "rules", min_support=50)
     yield ask("survey", "rules", min_support=50, min_confidence=0.9)
     yield ask("survey", "rules", cover=True, max_size=4)
@@ -137,7 +137,7 @@ def answer(question: Question, table: Table) -> bool:
 
 def _time_limit(question: Question) -> int:
     """A report gives each of its parts a share."""
-    return TIME_LIMIT * (4 if question.method == "report" else 1)
+    return TIME_LIMIT * (3 if question.method == "report" else 1)
 
 
 def _result(problem: satreduct.Problem, method: str, asking: Options) -> Any:
@@ -174,15 +174,18 @@ def estimator(question: Question, table: Table) -> Callable[[], object] | None:
 
 
 def measure(question: Question, usual: Table, tenfold: Table) -> Figures:
-    """A path that its time limit stops goes through no other door."""
+    """A path that its time limit stops at the usual size is not tried at the larger one."""
+    figures: Figures = {}
     finished: list[bool] = []
     for size, plain in ("usual", usual), ("tenfold", tenfold):
         table = replace(plain, options=plain.options | question.reading)
-        hand_in({size: warm_seconds(lambda table=table: finished.append(answer(question, table)))})
-        hand_in({f"{size}_finished": finished[-1]})
-    written = OUT.read_bytes() if OUT.exists() else b""
-    figures = {"floor": cpu_seconds(tenfold.load) + cpu_seconds(partial(OUT.write_bytes, written))}
-    if finished[-1] and question.method != "from_test":
+        seconds = warm_seconds(lambda table=table: finished.append(answer(question, table)))
+        written = OUT.read_bytes() if OUT.exists() else b""
+        floor = cpu_seconds(plain.load) + cpu_seconds(partial(OUT.write_bytes, written))
+        figures |= {size: seconds, "ratio": seconds / floor}
+        if not finished[-1]:
+            return figures | {"stopped": size}
+    if seconds < OTHER_DOORS and question.method != "from_test":
         verb, *words = question.words
         words += ["-o", "out.html" if verb == "report" else OUT] * (question.method in ("reducts", "rules", "report"))
         arguments = [verb, *tenfold.arguments, *words, f"--time-limit={_time_limit(question)}"]
@@ -211,25 +214,20 @@ def every_path(lab: Lab) -> None:
     """--tables chooses kinds of table, and --methods commands."""
     kinds = {kind: list(_tables(lab, kind)) for kind in KINDS if kind in (lab.settings.tables or KINDS)}
     verbs = lab.methods(dict.fromkeys(question.words[0] for question in questions()))
-    ranked = []
+    runs = []
     for question in questions():
         if question.kind in kinds and question.words[0] in verbs:
             work = partial(within_scratch, partial(measure, question, *kinds[question.kind]))
-            run = lab.once(question.kind, " ".join(question.words), work)
-            if run.ok:
-                ranked.append((run["tenfold"] / run["floor"], run))
-    header = ["Path", "Table", "Usual (s)", "Tenfold (s)", "Times reading and writing"]
-    header += ["Command (s)", "Peak memory (MB)", "Estimator (s)"]
-    rows = [
-        [run.method, run.table, _shown(run.figures, "usual"), _shown(run.figures, "tenfold"), ratio]
-        + [run.figures.get(figure, "") for figure in ("command", "megabytes", "estimator")]
-        for ratio, run in sorted(ranked, key=lambda entry: -entry[0])
-    ]
-    lab.page.table("Slowest first", header, rows)
-
-
-def _shown(figures: Figures, size: str) -> object:
-    return figures[size] if figures[f"{size}_finished"] else f"stopped at {figures[size]:.1f}"
+            runs.append(lab.once(question.kind, " ".join(question.words), work))
+    runs = sorted((run for run in runs if run.ok), key=lambda run: -run["ratio"])
+    times = {"usual": "Usual (s)", "tenfold": "Tenfold (s)", "ratio": "Times reading and writing"}
+    doors = {"command": "Command (s)", "megabytes": "Peak memory (MB)", "estimator": "Estimator (s)"}
+    sections = ("usual", "Stopped at the usual size"), ("tenfold", "Stopped at ten times it"), (None, "Finished")
+    for stopped, title in sections:
+        shown = times if stopped else times | doors
+        chosen = [run for run in runs if run.figures.get("stopped") == stopped]
+        rows = [[run.method, run.table, *(run.figures.get(figure, "") for figure in shown)] for run in chosen]
+        lab.page.table(title, ["Path", "Table", *shown.values()], rows)
 
 
 def across_a_word(table: Table) -> Lines:

@@ -288,6 +288,8 @@ class Tunables:
     growth_thresholds: int = 16  # values an attribute; under dominance, more make too many rules to grow
     remembered_tokens: int = 1 << 16  # spelled conditions and endings that are kept for the next batch
     joining_kernel_tokens: int = 1 << 13  # tokens; fewer are joined as fast in Python
+    kept_goal_rows: int = 64  # rows; LEM2 counts the values of fewer again, in less time than it takes to keep them
+    kept_goals: int = 256  # sets of rows whose counts it keeps
     vote_cells: int = 1 << 20  # rows times classes that are voted on at once
     cover_pool_words: int = 1 << 20  # words of new rules' rows, before those that others contain are dropped
 

@@ -16,6 +16,7 @@ from satreduct.base.tunables import tuned
 from satreduct.rules import cover as covering
 
 SMALL_STEPS = {"rule_batch": 2, "task_work": 50, "least_task_rows": 3, "posed_clauses": 3, "open_rule_tasks": 3}
+SMALL_STEPS |= {"kept_goal_rows": -99, "kept_goals": 3}
 
 
 def posed(rows, classes, **options):
