@@ -17,9 +17,12 @@ from numba.extending import intrinsic
 
 from satreduct.kernels.processors import ENTRY, target_machine
 
+_call_type = types.Dispatcher.get_call_type
+
 
 def object_code(name: str, signature: Any, triple: str | None = None) -> bytes:
     _stop_at_llvm()
+    _ignore_constants()
     module_name, function_name = name.split(".")
     kernel = getattr(import_module(f"satreduct.kernels.{module_name}"), function_name)
 
@@ -77,10 +80,18 @@ def _value(context: Any, builder: Any, kind: Any, slots: Iterator[Any]) -> Any:
 
 
 def _stop_at_llvm() -> None:
-    """Numba makes machine code of each function as it goes, in a third of its time, and none of it would be run."""
+    """Numba optimises each function and makes machine code of it as it goes, and none of that would be run."""
+    codegen.CPUCodeLibrary._optimize_functions = codegen.CPUCodeLibrary._optimize_final_module = lambda *_: None
     codegen.JITCodeLibrary._finalize_specific = lambda *_: None
     codegen.JITCodeLibrary.get_pointer_to_function = lambda library, _: library._ensure_finalized() or 0
     codegen.JITCPUCodegen.set_env = lambda *_: None
+
+
+def _ignore_constants() -> None:
+    """Numba would compile a function again for each constant that it is given. Inlining gains as much for nothing."""
+    types.Dispatcher.get_call_type = lambda called, context, kinds, named: _call_type(
+        called, context, tuple(map(types.unliteral, kinds)), named
+    )
 
 
 def main() -> None:
