@@ -12,6 +12,17 @@ def random_sets(attributes: int, size: int, density: float) -> Clauses:
     return [clause for clause in combinations(range(attributes), size) if random.random() < density]
 
 
+def bipartite(side: int, density: float) -> Clauses:
+    random = Random(side)
+    return [pair for pair in product(range(side), range(side, 2 * side)) if random.random() < density]
+
+
+def tree(attributes: int) -> Clauses:
+    """Each attribute hangs from an earlier one, drawn at random."""
+    random = Random(attributes)
+    return [(random.randrange(child), child) for child in range(1, attributes)]
+
+
 def grid(rows: int, columns: int) -> Clauses:
     """One row makes a path."""
     across = [(cell, cell + 1) for cell in range(rows * columns) if (cell + 1) % columns]

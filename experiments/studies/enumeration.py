@@ -18,6 +18,7 @@ TABLES = ["dermatology", "lung-cancer", "promoters", "student-mat", "student-por
 INSTANCES = [*TABLES, "win3200", "win6400", "win12800", "p8_1000", "dualmatching28"]
 UNTUNED = ["cylinder-bands", "sponge", "flags", "win1600", "p98_4000", "ac_130k"]
 RATE_SECONDS = 30
+TIMED_OUT = 124  # the status of `timeout`
 
 
 def clause_file(table: Table) -> Path:
@@ -30,7 +31,9 @@ def clause_file(table: Table) -> Path:
 
 def shd(*files: object) -> tuple[int, float]:
     """Its count, and its seconds in the faster of its two modes."""
-    fastest = min(process(["shd", mode, *files]) for mode in "0D")
+    first = process(["shd", "D", *files])
+    stopped = ["timeout", first.seconds] * (first.seconds > 1)  # the other mode can take a hundred times as long
+    fastest = min(first, process([*stopped, "shd", "0", *files], statuses=(0, TIMED_OUT)))
     return int(fastest.output.split()[0]), fastest.seconds
 
 

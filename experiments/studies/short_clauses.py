@@ -6,7 +6,7 @@ from pathlib import Path
 
 import satreduct
 from experiments.benchmark import SECONDS, Lines, tabulate
-from experiments.families import Clauses, grid, matching, random_sets, self_dual_fano, threshold
+from experiments.families import Clauses, bipartite, grid, matching, random_sets, self_dual_fano, threshold, tree
 from experiments.isolation import expect
 from experiments.lab import Lab, study
 from experiments.studies.enumeration import counting
@@ -15,11 +15,14 @@ from experiments.timing import COMMAND, process, timed
 
 Family = Callable[[], Clauses]
 
-GRAPHS = [(60, 0.07), (80, 0.15), (150, 0.35), (200, 0.5), (400, 0.75), (600, 0.9)]
-TRIPLES = [(42, 0.005), (40, 0.02), (40, 0.1), (50, 0.3), (70, 0.6), (100, 0.9)]
+
+def _random(kind: str, members: int, *shapes: tuple[int, float]) -> dict[str, Family]:
+    return {f"{kind}, {size} at {density}": partial(random_sets, size, members, density) for size, density in shapes}
+
+
 GENERATED: dict[str, Family] = {
-    **{f"graph, {size} at {density}": partial(random_sets, size, 2, density) for size, density in GRAPHS},
-    **{f"triples, {size} at {density}": partial(random_sets, size, 3, density) for size, density in TRIPLES},
+    **_random("graph", 2, (60, 0.07), (80, 0.15), (150, 0.35), (200, 0.5), (400, 0.75), (600, 0.9)),
+    **_random("triples", 3, (42, 0.005), (40, 0.02), (40, 0.1), (50, 0.3), (70, 0.6), (100, 0.9)),
     "path of 61": partial(grid, 1, 61),
     "7 x 8 grid": partial(grid, 7, 8),
     "threshold graph, 200": partial(threshold, 200),
@@ -28,8 +31,21 @@ GENERATED: dict[str, Family] = {
     "SDFP37": partial(self_dual_fano, 5),
     "matching, 40": partial(matching, 40),
 }
+UNTUNED: dict[str, Family] = {
+    **_random("graph", 2, (55, 0.12), (90, 0.4), (320, 0.85), (500, 0.99)),
+    **_random("triples", 3, (36, 0.04), (56, 0.5), (90, 0.85), (75, 0.99)),
+    **_random("quadruples", 4, (26, 0.1), (40, 0.9)),
+    "bipartite, 2 x 120 at 0.85": partial(bipartite, 120, 0.85),
+    "6 x 9 grid": partial(grid, 6, 9),
+    "threshold graph, 500": partial(threshold, 500),
+}
 PUBLISHED = ["SDFP23", "ac_130k", "ac_150k", "ac_200k"]
-STRUCTURED: dict[str, Family] = {"path of 1,000": partial(grid, 1, 1000), "6 x 100 grid": partial(grid, 6, 100)}
+STRUCTURED: dict[str, Family] = {
+    "path of 1,000": partial(grid, 1, 1000),
+    "6 x 100 grid": partial(grid, 6, 100),
+    "10 x 30 grid": partial(grid, 10, 30),
+    "random tree of 1,000": partial(tree, 1000),
+}
 LONG_PATHS: dict[str, Family] = {f"path of {size:,}": partial(grid, 1, size) for size in (5001, 20_001)}
 
 
@@ -61,9 +77,11 @@ def _cases(lab: Lab, measure: Callable[[Table], Lines], families: dict[str, Fami
 def short_clauses(lab: Lab) -> None:
     published = {table.name: partial(counting, table) for table in lab.tables(PUBLISHED)} if lab.as_published else {}
     tabulate(lab, "Results", _cases(lab, counting, GENERATED) | published, ratio=True)
+    if lab.as_published:
+        tabulate(lab, "Families that played no part in tuning", _cases(lab, counting, UNTUNED), ratio=True)
 
 
-@study("structure", "Exact counts of paths and grids, and the first reduct of a long path", SECONDS)
+@study("structure", "Exact counts of paths, grids and trees, and the first reduct of a long path", SECONDS)
 def structure(lab: Lab) -> None:
     tabulate(lab, "Counts by size", _cases(lab, by_size, STRUCTURED))
     tabulate(lab, "A first reduct", _cases(lab, first_reduct, LONG_PATHS))
