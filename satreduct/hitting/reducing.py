@@ -49,7 +49,8 @@ class _Reducer:
         self.changed = set(range(len(costs)))  # the attributes that lost a clause
 
     def revisit(self) -> None:
-        attributes, self.changed = sorted(self.changed), set()
+        """From the last column back, so that the first of equally good ones stays."""
+        attributes, self.changed = sorted(self.changed, reverse=True), set()
         for attribute in attributes:
             if not self.holders[attribute]:
                 continue

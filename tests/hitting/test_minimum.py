@@ -168,3 +168,7 @@ def test_components_are_proved_apart():
     assert all(known.lower_bound <= least <= known.size for known in heard)
     assert problem.minimum(max_size=least).size == least
     assert problem.minimum(max_size=least - 1).verdict == "there is no such reduct"
+
+
+def test_the_first_of_equal_columns_is_chosen():
+    assert Problem.from_sets(map(list, ["abc", "de", "fgh"])).minimum().reducts[0] == ("a", "d", "f")
