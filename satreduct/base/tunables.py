@@ -53,6 +53,7 @@ class Tunables:
     searched_labels: int = 64  # decisions; with more, listing all alike pairs beats a search for each
     summed_cells: int = 1 << 18  # candidates times pairs in one product of matrices, to stay in the cache
     sifting_rounds: int = 32  # rounds of closest pairs that answer for others; later ones remove few
+    sifted_share: float = 0.1  # share of a batch's pairs that a round must remove, for another to follow
     radius_learning_work: int = 30_000_000_000  # work of learning every clause of a radius, before streaming takes over
     screened_attributes: int = 256  # attributes; a wider table's clauses are too long to screen its pairs with
     screening_clauses: int = 128  # clauses that a block of pairs meets before any pair's own is worked out

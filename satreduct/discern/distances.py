@@ -110,28 +110,32 @@ class RadiusRefuter(Budgeted):
         return False
 
     def _sift_all(self) -> None:
+        """Each batch is sifted while that removes much, and what is left of them all more thoroughly."""
         kept = self._pairs
         for left, right in self.rows.pairs(self.rows.everyone, self._most_held):
-            kept = self._sifted(np.concatenate([kept, np.stack([left, right])[:, self.rows.needed(left, right)]], 1))
-            if kept.shape[1] > self._most_held:
+            kept = np.concatenate([kept, np.stack([left, right])[:, self.rows.needed(left, right)]], axis=1)
+            kept = self._sifted(kept, tuned.sifted_share)
+            if kept.shape[1] > self._most_held and (kept := self._sifted(kept)).shape[1] > self._most_held:
                 self._sifting_work = math.inf
                 return
-        self._hold(kept)
+        self._hold(self._sifted(kept))
         self._complete = True
 
-    def _sifted(self, pairs: Integers) -> Integers:
-        """Less those that a closer pair answers for."""
+    def _sifted(self, pairs: Integers, least_share: float = 0) -> Integers:
+        """Less those that a closer pair answers for. It ends with a round that removes under that share of the rest."""
         pairs, terms = self._closest_first(pairs)
-        weak, kept, step = (terms <= self._outside).astype(np.float32), [pairs[:, :0]], 16
-        while len(terms):
-            self.spend(50_000 + terms.size * (20 + step // 16))
-            kept.append(pairs[:, :step])
-            left_over = step + np.flatnonzero((weak[step:] @ terms[:step].T).min(axis=1) > self._inside)
-            pairs, terms, weak = pairs[:, left_over], terms[left_over], weak[left_over]
-            if len(kept) > tuned.sifting_rounds:
+        weak, kept, step = (terms <= self._outside).astype(np.float32), [], 16
+        rest = np.arange(len(terms))
+        self.spend(50 * terms.size)
+        while len(rest) and len(kept) < tuned.sifting_rounds:
+            self.spend(50_000 + weak.size * (4 + step // 64))
+            kept.append(rest[:step])
+            unanswered = step + np.flatnonzero(_least_sums(terms[rest[:step]], weak[step:]) > self._inside)
+            is_slowing = len(unanswered) > (1 - least_share) * len(rest)
+            rest, weak, step = rest[unanswered], weak.take(unanswered, axis=0), min(2 * step, 256)
+            if is_slowing:
                 break
-            step = min(2 * step, 256)
-        return np.concatenate([*kept, pairs], axis=1)
+        return pairs[:, np.concatenate([*kept, rest])]
 
     def _closest_first(self, pairs: Integers) -> tuple[Integers, Floats]:
         """With their terms."""
@@ -145,3 +149,11 @@ class RadiusRefuter(Budgeted):
 
     def _hold(self, pairs: Integers) -> None:
         self._pairs, self._terms = pairs, self.relation.terms(*pairs).astype(np.float32)
+
+
+def _least_sums(terms: Floats, flags: Floats) -> Floats:
+    """For each set of flags, its sum on the closest pair."""
+    least, step = np.empty(len(flags), np.float32), tuned.summed_cells // len(terms) + 1
+    for at in range(0, len(flags), step):
+        (terms @ flags[at : at + step].T).min(axis=0, out=least[at : at + step])
+    return least
