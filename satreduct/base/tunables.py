@@ -89,6 +89,8 @@ class Tunables:
     spare_candidates: int = 1024  # candidates beyond those wanted; a round costs about as much as testing them
     # clauses; with more, a minimum learns within one search, and not by starting it again
     sweeping_clauses: int = 20_000
+    learning_patience_work: int = 100_000_000  # work after which a search of the known clauses tries the best it has
+    patience_growth: int = 8  # times as much for the next search, if this one must be finished after all
     round_work: int = 500_000  # work of Python in one round
     candidate_work: int = 300  # work to keep track of one word of a candidate
 

@@ -47,6 +47,18 @@ class RadiusRefuter(Budgeted):
             self._sift_all()
         return self._pairs if self._complete else None
 
+    def greedy(self, usable: int, costs: tuple[int, ...]) -> int:
+        """Adds the attribute that makes up most, for its cost, of what the held pairs lack, while that helps."""
+        chosen, prices = 0, np.array(costs, float).clip(min=0.5)
+        while (others := list(sets.members(usable & ~chosen))) and not self.suffices(chosen):
+            self.spend(50_000 + self._terms.size)
+            lacking = self._outside - self._terms[:, list(sets.members(chosen))].sum(axis=1)
+            gains = np.minimum(self._terms[lacking > 0], lacking[lacking > 0, None]).sum(axis=0) / prices
+            if not gains[others].any():
+                break
+            chosen |= 1 << others[gains[others].argmax()]
+        return chosen
+
     def _verdicts(self, candidates: Family, enough: float) -> tuple[Flags, Flags, Floats]:
         """Which are sufficient, which are not, and for each of the latter the terms of a pair that it fails on."""
         self._begin(enough)
@@ -124,7 +136,7 @@ class RadiusRefuter(Budgeted):
     def _sifted(self, pairs: Integers, least_share: float = 0) -> Integers:
         """Less those that a closer pair answers for. It ends with a round that removes under that share of the rest."""
         pairs, terms = self._closest_first(pairs)
-        weak, kept, step = (terms <= self._outside).astype(np.float32), [], 16
+        weak, kept, step = (terms <= self._outside).astype(np.float32), list[Integers](), 16
         rest = np.arange(len(terms))
         self.spend(50 * terms.size)
         while len(rest) and len(kept) < tuned.sifting_rounds:

@@ -16,20 +16,21 @@ from satreduct.hitting.small import hitting_sets
 __all__ = ["Bounds", "Sweep", "minimise"]
 
 
-def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int) -> int:
-    """Work until the bounds are settled. Returns how much work that was."""
+def minimise(clauses: Family, bounds: Bounds, clock: Clock, jobs: int, budget: float = math.inf) -> int:
+    """Work until the bounds are settled, or each part has spent the budget. Returns how much work that was."""
     work = 0
     if part := whole(clauses, bounds.filters):
         parts = components(reduced(part, bounds.costs, clock), Filters(), clock) if bounds.only_cost_counts else [part]
         if len(parts) > 1:
-            work = _minimise_apart(parts, bounds, clock, jobs)
+            work = _minimise_apart(parts, bounds, clock, jobs, budget)
         else:
-            work = Contest(parts[0], bounds, clock, jobs).run()
-    bounds.raise_to(bounds.upper)
+            work = Contest(parts[0], bounds, clock, jobs).run(budget)
+    if work < budget:
+        bounds.raise_to(bounds.upper)
     return work
 
 
-def _minimise_apart(parts: list[Part], bounds: Bounds, clock: Clock, jobs: int) -> int:
+def _minimise_apart(parts: list[Part], bounds: Bounds, clock: Clock, jobs: int, budget: float) -> int:
     """Each component that plain Python can solve is forced like the core. The others have bounds of their own."""
     forced, hard = parts[-1].forced, []
     for part in parts:
@@ -52,8 +53,9 @@ def _minimise_apart(parts: list[Part], bounds: Bounds, clock: Clock, jobs: int) 
     for share in shares:
         share.listener = add_up
     work = 0
-    for budget in tuned.component_work, math.inf:  # so that a hard one does not leave the others without bounds
+    # All get a little first, so that a hard one does not leave the others without bounds.
+    for allowed in sorted({min(tuned.component_work, budget), budget}):
         for contest in contests:
             if not bounds.settled:
-                work += contest.run(budget)
+                work += contest.run(allowed)
     return work

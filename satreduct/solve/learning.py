@@ -24,6 +24,7 @@ from satreduct.discern.rows import Rows
 from satreduct.discern.scan import scan, scan_work
 from satreduct.hitting.choice import Engines
 from satreduct.hitting.engine import Filters
+from satreduct.hitting.greedy import Greedy
 from satreduct.hitting.minimum import Bounds, Sweep, minimise
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import whole
@@ -50,6 +51,7 @@ class Learner:
         self.test, self.engines, self.clock = test, engines, clock
         self.clauses = minimal_sets(known, clock)
         self._confirmed: set[int] = set()
+        self._patience: float = tuned.learning_patience_work  # with one search for an optimum of the known clauses
 
     def sufficient(self, candidates: Family, enough: float = math.inf) -> Family:
         """The candidates that pass, or at least `enough` of them. Those that fail become clauses."""
@@ -90,7 +92,17 @@ class Learner:
         relaxed, words = bounds.filters.downward, self.clauses.shape[1]
         while not bounds.settled:
             partial = Bounds(relaxed, bounds.costs, lambda known: bounds.raise_to(known.lower), lower=bounds.lower)
-            work = minimise(self.clauses, partial, self.clock, jobs)
+            work = minimise(self.clauses, partial, self.clock, jobs, self._patience)
+            is_short = bounds.by_size and partial.upper <= tuned.deep_reduct
+            if not partial.settled:
+                # Its best set mostly teaches as much as the optimum would, but a sweep needs the proof.
+                known = self.clauses
+                if partial.best is not None:
+                    self.offer_near(partial.best, bounds)
+                if self.clauses is known or is_short:
+                    self._patience *= tuned.patience_growth
+                self.test.spend(work)
+                continue
             if partial.best is None:
                 bounds.raise_to(bounds.upper)
                 return
@@ -98,7 +110,7 @@ class Learner:
                 bounds.offer(partial.best)
                 return
             self.test.spend(work)
-            if not bounds.by_size or partial.upper > tuned.deep_reduct:
+            if not is_short:
                 continue
             if len(self.clauses) < tuned.sweeping_clauses:
                 # Many more candidates of that size teach more clauses than a round for each would.
@@ -110,6 +122,20 @@ class Learner:
             else:
                 bounds.offer(found)
                 return
+
+    def offer_near(self, chosen: int, bounds: Bounds) -> None:
+        """Grow a set greedily until it suffices, shrink it to a reduct, and offer that."""
+        words = self.clauses.shape[1]
+        while not len(self.sufficient(sets.from_masks([chosen], words))):
+            self.test.spend(tuned.round_work + tuned.entering_work * self.clauses.size)
+            if (part := whole(self.clauses, Filters(exclude=bounds.filters.exclude))) is None:
+                return
+            chosen |= part.forced | Greedy(part.clauses, bounds.costs, self.clock).complete(chosen)
+        for attribute in sorted(sets.members(chosen), key=bounds.costs.__getitem__)[::-1]:
+            fewer = chosen ^ 1 << attribute
+            if sets.meets(self.clauses, fewer).all() and len(self.sufficient(sets.from_masks([fewer], words))):
+                chosen = fewer
+        bounds.offer(chosen)
 
     def _sweep(self, filters: Filters, jobs: int) -> int | None:
         """A sufficient set of the smallest size that the known clauses allow, if there is one.

@@ -40,18 +40,20 @@ class RadiusSource(MonotoneSource):
     def minimise(self, bounds: Bounds) -> None:
         if self.request.engines.name == "auto" and bounds.filters.only_downward:
             learner = self._new_learner(math.inf)
-            for reduct in sets.to_masks(self._some_reducts(learner, bounds.filters)):
-                bounds.offer(reduct)
+            self._offer_some(learner, bounds)
             learner.minimise(bounds, self.request.jobs)
         if not bounds.settled:
             super().minimise(bounds)
 
-    def _some_reducts(self, learner: Learner, filters: Filters) -> Family:
-        """So that a stopped run has something to show."""
+    def _offer_some(self, learner: Learner, bounds: Bounds) -> None:
+        """A greedy reduct for a stopped run to show. Learning another teaches many clauses at once."""
+        exclude = bounds.filters.exclude
+        learner.offer_near(self._refuter.greedy(self.subject.everything & ~exclude, bounds.costs), bounds)
         learner.test.budget = tuned.first_reduct_work
-        found = learner.reducts(Filters(exclude=filters.exclude), wanted=1)
+        found = learner.reducts(Filters(exclude=exclude), wanted=1)
         learner.test.budget = math.inf
-        return learner.clauses[:0] if found is None else found
+        for reduct in [] if found is None else sets.to_masks(found):
+            bounds.offer(reduct)
 
     def _plan(self, filters: Filters) -> Plan:
         if self._searched_pairs is None:

@@ -225,3 +225,27 @@ def test_early_reducts_and_the_rest_are_all(work, filters):
     batches = list(source.early(source.request.filters))
     assert (batches[-1][1] is None) == (work == 10**12)
     assert sorted(problem.reducts(**filters)) == expected
+
+
+def test_the_greedy_set_under_a_radius_suffices():
+    for case in cases("radius", 20):
+        problem = case.from_arrays()
+        chosen = RadiusRefuter(problem._subject.rows(Clock()), Clock()).greedy(31, (1, 2, 0, 1, 3))
+        assert named(problem, chosen) in case.sufficient
+
+
+def test_the_greedy_set_under_a_radius_takes_what_parts_the_classes():
+    cells, decisions = np.random.default_rng(0).random((60, 20)), np.arange(60) % 2
+    cells[:, 17] += 3 * decisions
+    rows = Problem.from_arrays(cells, decisions, radius=0.3)._subject.rows(Clock())
+    assert RadiusRefuter(rows, Clock()).greedy((1 << 20) - 1, (1,) * 20) == 1 << 17
+
+
+@pytest.mark.parametrize("pair_cells", [600, 6000])
+def test_pairs_that_are_sifted_in_batches_give_the_same_reducts(pair_cells):
+    random = np.random.default_rng(0)
+    cells, decisions = random.integers(0, 11, (80, 10)), random.integers(0, 2, 80)
+    expected = sorted(Problem.from_arrays(cells, decisions, radius=0.4).reducts(engine="sat"))
+    tuned.change(pair_cells=pair_cells, summed_cells=100)
+    assert len(expected) > 10
+    assert sorted(Problem.from_arrays(cells, decisions, radius=0.4).reducts()) == expected

@@ -1,10 +1,13 @@
 from random import Random
 
+import numpy as np
 import pytest
 from asking import admitted, cost, random_case, random_filters
 
+from satreduct import Problem
 from satreduct.base.tunables import tuned
 from satreduct.solve import tables
+from satreduct.solve.clauses import ClauseSource
 from satreduct.solve.learning import Learner
 
 
@@ -22,3 +25,34 @@ def test_a_minimum_that_learns_within_one_search(seed, monkeypatch):
         assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
         assert set(map(frozenset, best.reducts)) <= expected
     assert None in sweeps
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_minimum_whose_searches_are_cut_short(seed, monkeypatch):
+    tuned.change(small_scan_cells=-1, seed_pairs=1, clauses_a_failure=1, linking_work=10**12)
+    tuned.change(learning_patience_work=1, reduced_literals=0, plain_sets=0, deep_reduct=2)
+    random, mended, offer_near = Random(seed), [], Learner.offer_near
+    monkeypatch.setattr(Learner, "offer_near", lambda *arguments: mended.append(offer_near(*arguments)))
+    for _ in range(60):
+        problem, clauses = random_case(random, rows=40, attributes=9)
+        filters = random_filters(random, clauses, problem.attributes)
+        expected, best = admitted(clauses, filters), problem.minimum(**filters)
+        assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
+        assert set(map(frozenset, best.reducts)) <= expected
+    assert mended
+
+
+def test_learning_gives_way_to_the_scan_within_a_search_that_cannot_end(monkeypatch):
+    """Sparse rows have long reducts, and no one could prove a minimum even of their first clauses."""
+
+    class Scanning(Exception):
+        pass
+
+    def scan(*_):
+        raise Scanning
+
+    monkeypatch.setattr(ClauseSource, "minimise", scan)
+    random = np.random.default_rng(0)
+    problem = Problem.from_arrays(random.random((500, 300)) < 0.04, random.integers(0, 4, 500))
+    with pytest.raises(Scanning):
+        problem.minimum(time_limit=60, jobs=1)
