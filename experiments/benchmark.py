@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any, TypeVar
+from typing import Any
 
 import satreduct
 from experiments.isolation import Figures
@@ -15,7 +15,6 @@ from experiments.record import Run
 
 SECONDS = 1800
 
-Result = TypeVar("Result")
 Lines = Iterator[Figures]  # of the benchmark's table, each by its column headings
 
 
@@ -64,7 +63,7 @@ def _lines(run: Run, header: list[str]) -> list[Figures]:
     return run["lines"] if run.ok else [{header[0]: run.status}]
 
 
-def within_scratch(work: Callable[[], Result]) -> Result:
+def within_scratch[Result](work: Callable[[], Result]) -> Result:
     os.chdir(tempfile.gettempdir())  # the run's own, so a benchmark may write files by any name
     # The commands must run the code that the results name, whether or not that is installed.
     os.environ["PYTHONPATH"] = str(Path(satreduct.__file__).parent.parent)

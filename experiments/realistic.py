@@ -30,7 +30,7 @@ def _latent(random: Generator, rows: int, attributes: int, classes: int, noise: 
 def _levels(random: Generator, cells: Cells, most: int) -> Cells:
     """Each column in 2 to `most` levels of uneven frequency."""
     cuts = (np.sort(random.normal(0, 0.8, random.integers(1, most))) for _ in cells.T)
-    return np.column_stack(list(map(np.searchsorted, cuts, cells.T)))
+    return np.column_stack(list(map(np.searchsorted, cuts, cells.T, strict=True)))
 
 
 def _survey(random: Generator, rows: int, attributes: int) -> Cells:

@@ -5,11 +5,9 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from time import perf_counter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from satreduct.base.clock import now
-
-Result = TypeVar("Result")
 
 COMMAND = [sys.executable, "-m", "satreduct"]
 PATIENCE = 8  # seconds, after which nothing is tried again
@@ -23,7 +21,7 @@ print("\\n", time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru
 """
 
 
-def timed(work: Callable[[], Result], runs: int = 3) -> tuple[Result, float]:
+def timed[Result](work: Callable[[], Result], runs: int = 3) -> tuple[Result, float]:
     """The result, and the seconds of the quickest run. Linking kernels is not counted."""
     seconds: list[float] = []
     while len(seconds) < runs and sum(seconds) < PATIENCE:

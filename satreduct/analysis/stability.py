@@ -240,7 +240,7 @@ class _Trials:
             request = replace(self._request, time_limit=seconds, progress=self._report)
         try:
             source_for(subject, request).minimise(bounds)
-        except (TimeLimitError, LimitError):
+        except TimeLimitError, LimitError:
             if insist and bounds.best is None:
                 raise
         return bounds

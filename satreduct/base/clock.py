@@ -7,12 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, TimeLimitError
-
-Result = TypeVar("Result")
 
 
 class _Stopwatch:
@@ -52,7 +50,7 @@ def paused() -> Iterator[None]:
             stopwatch.lost, stopwatch.stopped_at = perf_counter() - stopwatch.now(), math.inf
 
 
-def on_this_stopwatch(function: Callable[..., Result]) -> Callable[..., Result]:
+def on_this_stopwatch[Result](function: Callable[..., Result]) -> Callable[..., Result]:
     """The function for a worker to run, so that its compiling stops this thread's time and no other's."""
     stopwatch = _local.stopwatch
 

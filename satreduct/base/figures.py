@@ -28,4 +28,4 @@ def counted(count: int, noun: str) -> str:
 
 def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]

@@ -38,7 +38,7 @@ def writing(what: object) -> Iterator[None]:
     """Turns the system's errors into `WriteError`. A reader that goes away is no fault, and passes through."""
     try:
         yield
-    except (BrokenPipeError, WriteError):
+    except BrokenPipeError, WriteError:
         raise
     except OSError as error:
         raise WriteError(f"Cannot write {names.quoted(str(what))}: {error.strerror or error}.") from None

@@ -8,14 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial, reduce
 from itertools import islice, pairwise, product
 from operator import add
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Family = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
-Token = TypeVar("Token")
 Integers = NDArray[np.integer[Any]]
 
 LOW_BITS = np.uint64(0x0101_0101_0101_0101)
@@ -220,7 +219,7 @@ def in_reading_order(family: Family) -> Family:
     return family[np.lexsort((*keys.T[::-1], sizes(family)))]
 
 
-def spelled(family: Family, tokens: Sequence[Token]) -> list[tuple[Token, ...]]:
+def spelled[Token](family: Family, tokens: Sequence[Token]) -> list[tuple[Token, ...]]:
     """Each set as a tuple of its attributes' tokens."""
     width, set_sizes = max(1, len(tokens)), sizes(family)
     # `zip` builds tuples of one size twice as fast as a loop does, so they are made by size and put back.
@@ -232,7 +231,7 @@ def spelled(family: Family, tokens: Sequence[Token]) -> list[tuple[Token, ...]]:
     return list(map(grouped.__getitem__, np.argsort(order).tolist()))
 
 
-def spelling(family: Family, tokens: Sequence[Token]) -> Iterable[tuple[Token, ...]]:
+def spelling[Token](family: Family, tokens: Sequence[Token]) -> Iterable[tuple[Token, ...]]:
     """As `spelled`, but one at a time. For a narrow family, joining a few ready tuples is faster."""
     if len(family) < 2048 or not 0 < len(tokens) <= 80:
         return spelled(family, tokens)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from satreduct.base.clock import on_this_stopwatch
 from satreduct.errors import InputError, LimitError, Option
@@ -12,8 +12,6 @@ from satreduct.errors import InputError, LimitError, Option
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MAX_JOBS = 1024
 
@@ -43,7 +41,7 @@ def starting() -> Iterator[None]:
         raise LimitError(f"The system refused another thread ({error}); try fewer ", Option("jobs"), ".") from None
 
 
-def apply(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
+def apply[Item, Result](function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> list[Result]:
     if jobs == 1 or len(items) < 2:
         return list(map(function, items))
     with starting():

@@ -53,7 +53,7 @@ def _by_sum_then_shortest_rows(matrix: Matrix, chosen: int) -> Ranking:
         rows = np.compress(meets(rows, tied), rows, axis=0)
         lengths = sizes(rows)
         if len(rows) and lengths.min() < shortest:
-            shortest, counts = lengths.min(), np.zeros_like(counts)
+            shortest, counts = int(lengths.min()), np.zeros_like(counts)
         counts += column_sums(rows[lengths == shortest], width)
     tiebreak = {attribute: int(counts[attribute]) for attribute in ranking.tied}
     return Ranking(ranking.scores, highest(tiebreak), tiebreak)

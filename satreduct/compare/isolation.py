@@ -16,7 +16,7 @@ from functools import partial
 from multiprocessing import Pipe
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn
 
 import cloudpickle
 import psutil
@@ -27,7 +27,6 @@ from satreduct.errors import SatreductError
 Figures = dict[str, Any]
 Work = Callable[[], Figures]
 Starter = Callable[[Callable[..., None], tuple[Any, ...]], Any]  # makes a process of a function and its arguments
-Result = TypeVar("Result")
 
 OK, TIME_OUT, OUT_OF_MEMORY, REFUSED = "ok", "time-out", "out of memory", "refused"
 FAILED, WRONG = "failed", "wrong answer"
@@ -66,7 +65,7 @@ def expect(holds: bool, otherwise: str) -> None:
         raise WrongAnswer(otherwise)
 
 
-def uncapped(work: Callable[[], Result]) -> Result:
+def uncapped[Result](work: Callable[[], Result]) -> Result:
     """Set-up or checking inside a run. The time cap starts afresh after it."""
     _watcher.send(SET_UP_SECONDS)
     result = work()
@@ -171,7 +170,7 @@ def _watch(child: Any, messages: Any, caps: Caps) -> Ended | None:
         alive = child.is_alive()  # asked first, so that a run's last words are not missed
         try:
             message = messages.recv() if messages.poll(max(next_look - perf_counter(), 0)) else None
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             message, alive = None, False
         if (late := perf_counter() - next_look) > STALL_SECONDS:
             deadline, next_look = deadline + late, next_look + late

@@ -3,23 +3,23 @@
 import inspect
 import runpy
 import sys
-from collections.abc import Callable, Iterable
+from annotationlib import Format
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from satreduct.base.names import quoted
 from satreduct.errors import InputError, SatreductError
 
 Selector = Callable[..., Any]  # gives the attributes that it keeps
-Marked = TypeVar("Marked", bound=Selector)
 
 OFFERED = ("problem", "X", "y", "numeric", "seed")
 
 _marked: list[Selector] = []
 
 
-def heuristic(function: Marked) -> Marked:
+def heuristic[Marked: Selector](function: Marked) -> Marked:
     """Mark a function of a plug-in as a heuristic. It returns names, 0-based columns or a Boolean mask.
 
     By the names of its parameters it asks for any of `problem`; `X`, a row of floats for each table row; `y`, the
@@ -44,7 +44,7 @@ def wishes(function: Selector) -> dict[str, str]:
     """What each parameter gets. A lone one of any other name gets the problem."""
     if not callable(function):
         name_of(function)
-    parameters = inspect.signature(function).parameters.values()
+    parameters = _parameters(function).values()
     wished = {each.name: each.name for each in parameters if each.name in OFFERED}
     for at, each in enumerate(parameters):
         if each.name in wished or each.default is not each.empty or each.kind == each.VAR_KEYWORD:
@@ -61,11 +61,16 @@ def wishes(function: Selector) -> dict[str, str]:
 
 def bound(function: Selector, offered: dict[str, Callable[[], Any]]) -> Callable[[], Any]:
     """The call, with only those arguments worked out that the function asks for."""
-    parameters = inspect.signature(function).parameters
+    parameters = _parameters(function)
     named = {name: offered[wish]() for name, wish in wishes(function).items()}
     by_place = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.VAR_POSITIONAL)
     placed = [named.pop(name) for name in list(named) if parameters[name].kind in by_place]
     return lambda: function(*placed, **named)
+
+
+def _parameters(function: Selector) -> Mapping[str, inspect.Parameter]:
+    """Their annotations may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF).parameters
 
 
 def marked_in(path: Path) -> dict[str, Selector]:

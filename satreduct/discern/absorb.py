@@ -116,7 +116,7 @@ class Index:
         words = clauses.shape[1]
         sample = like[:: len(like) // 1024 + 1]
         # Folding sparse clauses makes signatures more telling; folding dense ones would fill them.
-        self._folded = int(np.clip(32 * sample.size // max(1, sets.sizes(sample).sum()), 1, words))
+        self._folded = int(np.clip(32 * sample.size // max(1, int(sets.sizes(sample).sum())), 1, words))
         # Sorting by the commonest bits first leaves each block the most in common.
         self._commonest = np.argsort(-sets.degrees(self._signatures(sample)))
         weights = np.uint64(1 << 63) >> np.argsort(self._commonest).astype(np.uint64)

@@ -48,4 +48,4 @@ class Engines:
 
 
 def _is_long(clauses: Family) -> bool:
-    return len(clauses) > tuned.trial_clauses or sets.sizes(clauses).sum() > tuned.trial_literals
+    return len(clauses) > tuned.trial_clauses or int(sets.sizes(clauses).sum()) > tuned.trial_literals

@@ -26,7 +26,7 @@ class Encoding:
         table[self.attributes] = range(sign, sign * (len(self.attributes) + 1), sign)
         literals = table.take(sets.entries(family)[1]).tolist()
         ends = np.cumsum(sets.sizes(family)).tolist()
-        return map(literals.__getitem__, map(slice, [0, *ends], ends))
+        return map(literals.__getitem__, map(slice, [0, *ends], ends, strict=False))
 
     def counting(self, limits: Iterable[Quota], forced: int = 0) -> Iterator[list[int]]:
         """Sequential counters for the limits that count attributes. Weighted ones are left to `Costs`."""

@@ -101,7 +101,7 @@ class Paths:
                 for ways, without, taking in zip(reached, layer.without, layer.taking, strict=False):
                     following[without] += ways
                     taken[taking] += ways << field
-                yield layer.twins, sum(map(self._times, taken, completions))
+                yield layer.twins, sum(map(self._times, taken, completions, strict=False))
                 following = [out + layer.twins.bit_count() * ways for out, ways in zip(following, taken, strict=True)]
             reached = following
 

@@ -48,7 +48,7 @@ class Tally:
         tally = cls()
         for kind in np.flatnonzero(counts):
             size, *powers = (int(trait[examples[kind]]) for trait in traits)
-            ways = prod(map(pow, representatives, powers))
+            ways = prod(map(pow, representatives, powers, strict=False))
             tally.sizes[size] += ways * int(counts[kind])
             if by_attribute:
                 degrees = sets.degrees(family[kinds == kind])

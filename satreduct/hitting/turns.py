@@ -12,7 +12,7 @@ class Turn(NamedTuple):
     work: int
 
 
-Turns = Generator[Turn, None, None]
+Turns = Generator[Turn]
 
 
 class Contender:

@@ -54,7 +54,7 @@ def sum_of_squares(typing: Any, floats: Any, count: Any) -> Any:
             builder.store(builder.fadd(builder.load(totals), builder.fmul(vector, vector)), totals)
         sums = [builder.extract_element(builder.load(totals), count.type(lane)) for lane in range(LANES)]
         while half := len(sums) // 2:
-            sums = list(map(builder.fadd, sums[:half], sums[half:]))
+            sums = list(map(builder.fadd, sums[:half], sums[half:], strict=False))
         return sums[0]
 
     return types.float64(_ROW, types.int64), emit

@@ -6,7 +6,7 @@ knows a processor, because LLVM expands a compress into scalar code everywhere b
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -17,7 +17,6 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from satreduct.kernels.arguments import LANES
 from satreduct.kernels.processors import processor
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Pointer = Any
 Lanes = Any
 Word = np.uint64
@@ -28,7 +27,7 @@ _INDEX, _WORD = ir.IntType(32), ir.IntType(64)
 _FEATURES = processor()[1].split(",")
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Inlined, so that `Fixed` arguments reach every loop; with no reference counts and no exceptions."""
     return njit(forceinline=True, _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(
         function

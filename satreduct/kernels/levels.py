@@ -9,6 +9,7 @@ loop over the entries with no branch on the data. A part's tally is found by its
 that wrote it; a stamp from before the entry's group counts as an empty tally, so nothing is ever cleared.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ from satreduct.kernels.disorder import (
     Levels,
     PackedRows,
 )
-from satreduct.kernels.lanes import NONE, ONE, Function, Pointer, Word, compiled, lowest, row
+from satreduct.kernels.lanes import NONE, ONE, Pointer, Word, compiled, lowest, row
 
 MIXED_ROWS, WIDENED_ROWS, MIXED_PAIRS, PAIRS, ENTROPY, GINI, MINORITY = map(int, Disorder)
 MIXER, PART_MIXER = Word(0x9E3779B97F4A7C15), Word(0xC2B2AE3D27D4EB4F)
@@ -44,7 +45,7 @@ EVERY_BIT = -1
 NO_ATTRIBUTE = -1
 
 
-def called(function: Function) -> Function:
+def called[Function: Callable[..., Any]](function: Function) -> Function:
     """As `compiled`, but not inlined: a long pass then has the registers to itself, and is compiled once."""
     return njit(forceinline=False, _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(
         function

@@ -50,7 +50,7 @@ class Checkpoint:
             return None
         except InputError:
             raise
-        except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        except OSError, ValueError, KeyError, TypeError, RecursionError:
             raise self._refusal("is damaged or is not a checkpoint") from None
 
     def offer(self, state: Callable[[], State], target: Target | None = None, *, now_or_never: bool = False) -> None:

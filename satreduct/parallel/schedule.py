@@ -45,7 +45,7 @@ class Schedule:
         with self._turn:
             return np.concatenate([self._nothing.rest, *self._slots.open_cubes()])
 
-    def __iter__(self) -> Generator[Piece, None, None]:
+    def __iter__(self) -> Generator[Piece]:
         work = 0
         while self._slots and work < self.hardware.head_start(self.enumerator):
             slot = self._slots.take_first()

@@ -9,7 +9,6 @@ same bytes for any number of workers, and starts no task far behind the front, w
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Optional
 
 from satreduct.base.tunables import tuned
 from satreduct.hitting.engine import Cubes
@@ -19,7 +18,7 @@ from satreduct.hitting.enumerator import Enumerator, Piece
 @dataclass(eq=False)
 class Slot:
     cubes: Cubes
-    parent: Optional["Slot"] = None  # the task that left these cubes over
+    parent: "Slot" | None = None  # the task that left these cubes over
     started: bool = False
     piece: Piece | None = None
     released: bool = False

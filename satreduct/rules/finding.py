@@ -14,7 +14,7 @@ from satreduct.hitting.choice import Engines
 from satreduct.kernels.rule_arguments import SUPPORT, Records
 from satreduct.rules import drawing, growth, local, records
 from satreduct.rules.layout import Aim, Layout
-from satreduct.rules.tasks import Product, Task, run
+from satreduct.rules.tasks import Task, run
 
 FLOOR_STEP = 0.75  # each search for the strongest rules asks for this share of the last one's support
 
@@ -26,7 +26,7 @@ class Finder:
         self.floor = self.min_support  # only rules with this support are still of use
         self.best = records.blank(0, 0)  # the strongest so far
 
-    def all(self, make: Callable[[Records], Product]) -> Iterator[tuple[Records, Product]]:
+    def all[Product](self, make: Callable[[Records], Product]) -> Iterator[tuple[Records, Product]]:
         """Each rule once, in batches, with what a worker made of each batch."""
         aims, tasks = self._searched([aim for aim in self.aims if aim.rows >= self.floor])
         if aims and self._grows:

@@ -108,6 +108,6 @@ def _joined(sequence: Integers, tokens: Sequence[bytes]) -> Octets:
         return b"".join(map(tokens.__getitem__, sequence.tolist()))
     lengths = np.array(list(map(len, tokens)), np.int64)
     words = lengths // 16 * 2 + 2
-    padded = np.frombuffer(b"".join(map(bytes.ljust, tokens, (8 * words).tolist())), np.uint64)
+    padded = np.frombuffer(b"".join(map(bytes.ljust, tokens, (8 * words).tolist(), strict=True)), np.uint64)
     out = np.empty(int(lengths[sequence].sum()) + 16, np.uint8)
     return out[: kernels.call("tokens.join", sequence, padded, np.cumsum(words) - words, lengths, out)].data

@@ -22,7 +22,6 @@ from satreduct.parallel.state import Status
 from satreduct.rules.finding import Finder
 from satreduct.rules.formats import FORMATS, NO_CONDITION, Sentences, closing_words
 from satreduct.rules.layout import Layout
-from satreduct.rules.tasks import Product
 from satreduct.rules.vocabulary import Vocabulary
 from satreduct.solve.request import Request, one_of
 from satreduct.table.domain import Condition
@@ -87,7 +86,7 @@ class Rules(Tabular, ABC):
         self.vocabulary, self._terms = vocabulary, terms
 
     @abstractmethod
-    def _batches(self, make: Callable[[Records], Product]) -> Generator[Product, None, None]:
+    def _batches[Product](self, make: Callable[[Records], Product]) -> Generator[Product]:
         """What `make` gives for each batch."""
 
     @property
@@ -154,7 +153,7 @@ class RuleRun(Rules):
         self._layout, self._request, self._top = layout, request, top
         self.status, self.count = "not started", 0
 
-    def _batches(self, make: Callable[[Records], Product]) -> Generator[Product, None, None]:
+    def _batches[Product](self, make: Callable[[Records], Product]) -> Generator[Product]:
         clock = self._request.start()
         clock.enter("rules")
         finder = Finder(self._layout, self._request.engines, clock, self._request.jobs)
@@ -188,7 +187,7 @@ class RuleSet(Rules):
             return RuleSet(self.vocabulary, self.records[at], self._terms)
         return rule_maker(self.vocabulary)(self.records[at].tolist())
 
-    def _batches(self, make: Callable[[Records], Product]) -> Generator[Product, None, None]:
+    def _batches[Product](self, make: Callable[[Records], Product]) -> Generator[Product]:
         return (product for _, product in _made(self.records, make))
 
 
@@ -197,7 +196,7 @@ def _framed(rules: Iterable[Rule]) -> "pd.DataFrame":
     return frame(rows, columns=["if", "then", "size", "support", "confidence", "coverage"])
 
 
-def _made(rules: Records, make: Callable[[Records], Product]) -> Iterator[tuple[Records, Product]]:
+def _made[Product](rules: Records, make: Callable[[Records], Product]) -> Iterator[tuple[Records, Product]]:
     batches = (rules[at : at + tuned.rule_batch] for at in range(0, len(rules), tuned.rule_batch))
     return ((batch, make(batch)) for batch in batches)
 

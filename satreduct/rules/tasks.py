@@ -5,7 +5,6 @@ A fixed number of tasks are open at a time. Each round takes one step of each, b
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
 
 from satreduct.base import threads
 from satreduct.base.clock import Clock
@@ -14,10 +13,9 @@ from satreduct.kernels.rule_arguments import Records
 from satreduct.rules import records
 
 Task = Iterator[tuple[Records, int]]  # rules, and the work that they took
-Product = TypeVar("Product")
 
 
-def run(
+def run[Product](
     tasks: Sequence[Task], make: Callable[[Records], Product], clock: Clock, jobs: int
 ) -> Iterator[tuple[Records, Product]]:
     """Batches of rules, each with what a worker made of it."""

@@ -70,7 +70,7 @@ class Run(Tabular):
         slices = (batch[at : at + step] for batch in self.batches() for at in range(0, len(batch), step))
         return chain.from_iterable(sets.spelling(family, names) for family in slices)
 
-    def batches(self) -> Generator[Family, None, None]:
+    def batches(self) -> Generator[Family]:
         """Packed sets, at the engine's speed: attribute `a` is bit `a % 64` of column `a // 64`."""
         with self._pass() as stream:
             yield from stream.flow()

@@ -46,7 +46,7 @@ class Stream:
         self.saved: State | None = None
         self._room_checked = False
 
-    def flow(self) -> Generator[Any, None, None]:
+    def flow(self) -> Generator[Any]:
         request = self.source.request
         self.count, self.status = self.saved.written if self.saved else 0, "unfinished"
         try:

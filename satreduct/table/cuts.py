@@ -33,7 +33,7 @@ def _read(path: FilePath) -> Mapping[str, Any]:
     text = read_text(path)
     try:
         content = json.loads(text, parse_float=Decimal, parse_int=Decimal)
-    except (ValueError, ArithmeticError, RecursionError):
+    except ValueError, ArithmeticError, RecursionError:
         content = None
     if isinstance(content, dict):
         if content.get("format") != _FORMAT:

@@ -9,14 +9,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from satreduct.base.sets import Flags, Integers
 
-Cell = TypeVar("Cell", bound=Hashable)
 Kind = Literal["undeclared", "nominal", "numeric"]
 Role = Literal["condition", "decision", "ignored"]
 Preference = Literal["gain", "cost", "none"]
@@ -87,7 +86,7 @@ class Column:
     indices: Integers  # into `spellings`, one a row
 
     @classmethod
-    def of(cls, cells: Sequence[Cell], spell: Callable[[Cell], str]) -> Self:
+    def of[Cell: Hashable](cls, cells: Sequence[Cell], spell: Callable[[Cell], str]) -> Self:
         numbers = numbering()
         indices = numbered(cells, numbers)
         return cls(list(map(spell, numbers)), indices)

@@ -11,11 +11,8 @@ from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
-from typing import TypeVar
 
 from satreduct.errors import Message, Option
-
-Value = TypeVar("Value", bound=Hashable)
 
 # What both `float` and `Decimal` read. A longer exponent is more likely part of an identifier.
 FINITE_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?")
@@ -85,18 +82,18 @@ def date_readings(text: str) -> dict[str, datetime]:
     return readings
 
 
-def proven(readings: Iterable[dict[str, Value]]) -> str | None:
+def proven[Value: Hashable](readings: Iterable[dict[str, Value]]) -> str | None:
     """The convention that some spelling needs, unless another spelling needs the other one."""
     needed = {convention for reading in readings if len(reading) == 1 for convention in reading}
     return needed.pop() if len(needed) == 1 else None
 
 
-def _under(convention: str, readings: Iterable[dict[str, Value]]) -> list[Value | None]:
+def _under[Value: Hashable](convention: str, readings: Iterable[dict[str, Value]]) -> list[Value | None]:
     """Each spelling read under the convention, or else in the only way that it can be."""
     return [reading.get(convention, next(iter(reading.values()))) if reading else None for reading in readings]
 
 
-def _doubtful(texts: Sequence[str], readings: Sequence[dict[str, Value]]) -> list[str]:
+def _doubtful[Value: Hashable](texts: Sequence[str], readings: Sequence[dict[str, Value]]) -> list[str]:
     """The first text with two different readings, if there is one."""
     both = (text for text, reading in zip(texts, readings, strict=True) if reading and len(set(reading.values())) > 1)
     return list(islice(both, 1))

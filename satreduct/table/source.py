@@ -52,7 +52,7 @@ def read_content(path: FilePath) -> Content:
             unpacked = _unpacked(lambda: _stream(data, str(packed.lastgroup)))
             return Content(unpacked, re.sub(r"(?i)\.(gz|bz2|xz)$", "", name))
         return _unzipped(data, name) if data.startswith(ZIP_MAGIC) else Content(data, name)
-    except (SatreductError, MemoryError):
+    except SatreductError, MemoryError:
         raise
     except Exception as error:  # each way of packing has errors of its own
         raise InputError(f"Cannot read {quoted(name)}: {reason(error)}.") from None
@@ -133,7 +133,7 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
         raise InputError(
             f"Line {line} is not valid {quoted(encoding)}; pass the right ", Option("encoding"), "."
         ) from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(
             Option("encoding"), f" {quoted(encoding)} cannot read this; try utf-8, cp1252 or gbk."
         ) from None

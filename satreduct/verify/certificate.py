@@ -142,7 +142,7 @@ class _Files:
     def lines(self, name: str) -> list[str]:
         try:
             text = (self._folder / name).read_text(encoding="utf-8")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise _Fault(f"{name} is absent or cannot be read") from None
         return text.removesuffix("\n").split("\n") if text else []
 
@@ -199,5 +199,5 @@ class _Files:
             place = f"line {number} of {name}"
             try:
                 yield place, json.loads(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 raise _Fault(f"{place} is not JSON") from None

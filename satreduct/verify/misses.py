@@ -284,7 +284,7 @@ class PairMisses(Misses):
         return xs, ys
 
     def _witnesses(self, xs: Indices, ys: Indices) -> list[RowPair]:
-        return list(map(self._witness, xs.tolist(), ys.tolist(), to_masks(self._relation.clauses(xs, ys))))
+        return list(map(self._witness, xs.tolist(), ys.tolist(), to_masks(self._relation.clauses(xs, ys)), strict=True))
 
     def _witness(self, x: int, y: int, clause: int) -> RowPair:
         table = self._table

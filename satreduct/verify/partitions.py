@@ -1,7 +1,6 @@
 """Rows sorted into blocks of equal values, and the pairs of rows inside the blocks."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +10,9 @@ from satreduct.base.sets import Integers
 
 Indices = NDArray[np.int64]
 RowPairs = tuple[Indices, Indices]  # each x, and its y
-Item = TypeVar("Item")
 
 
-def checked(items: Iterable[Item], clock: Clock) -> Iterator[Item]:
+def checked[Item](items: Iterable[Item], clock: Clock) -> Iterator[Item]:
     """The items, with a look at the clock before each."""
     for item in items:
         clock.check()

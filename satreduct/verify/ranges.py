@@ -78,7 +78,7 @@ def _split(inequalities: Sequence[Inequality], xs: Indices, ys: Indices) -> list
     cuts = rights[:, step - 1 :: step, None]
     below = (rights[:, None] <= cuts).sum(axis=2)
     spared = below * (lefts[:, None] > cuts).sum(axis=2) * (below < tuned.split_sample_rows)
-    best, at = np.unravel_index(spared.argmax(), spared.shape)
+    best, at = divmod(int(spared.argmax()), spared.shape[1])
     if not spared[best, at]:
         middle = -(-len(ys) // (2 * tuned.leaf_rows)) * tuned.leaf_rows
         return [ys[:middle], ys[middle:]]

@@ -93,7 +93,7 @@ class Reader:
                     self.skipped += 1
             except InputError as error:
                 raise InputError(f"Line {number} of the rules: ", error.message) from None
-            except (ValueError, KeyError, TypeError, RecursionError, csv.Error):
+            except ValueError, KeyError, TypeError, RecursionError, csv.Error:
                 raise InputError(f"Line {number} of the rules is not a rule as `rules` writes them.") from None
 
     def _from_text(self, number: int, line: str) -> Claim | None:

@@ -156,3 +156,10 @@ def test_a_plugin_keeps_its_name_and_is_never_ignored():
 
     assert list(roster([neighbourhood], ["builtin-neighbourhood"])) == ["neighbourhood", "builtin-neighbourhood"]
     assert list(roster([neighbourhood], ["exact,neighbourhood"])) == ["exact", "neighbourhood"]
+
+
+def test_a_heuristic_may_name_types_that_it_never_imports(table_file):
+    def typed(problem: Unimported) -> Unimported:  # noqa: F821
+        return ["size", "price"]
+
+    assert trials.answer(satreduct.load(table_file(MIXED)), typed, 0)["attributes"] == "{size, price}"

@@ -53,6 +53,8 @@ def test_learning_gives_way_to_the_scan_within_a_search_that_cannot_end(monkeypa
 
     monkeypatch.setattr(ClauseSource, "minimise", scan)
     random = np.random.default_rng(0)
-    problem = Problem.from_arrays(random.random((500, 300)) < 0.9 / np.arange(4, 304) ** 0.7, random.integers(0, 4, 500))
+    problem = Problem.from_arrays(
+        random.random((500, 300)) < 0.9 / np.arange(4, 304) ** 0.7, random.integers(0, 4, 500)
+    )
     with pytest.raises(Scanning):
         problem.minimum(time_limit=60, jobs=1)

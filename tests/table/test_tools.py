@@ -4,16 +4,13 @@ import bz2
 import gzip
 import io
 import lzma
-import re
 import zipfile
-from pathlib import Path
 
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 
-import satreduct
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError
 from satreduct.table.formats import body, read_file
@@ -212,19 +209,6 @@ def test_what_arff_quotes_is_a_value(read, pattern, either_way, declared):
     header = f"@relation r / @attribute 'a ' {declared} / @attribute b real / @attribute d {{'5%',z}} / @data / "
     rows = """x,1,z / 'x ',' 1',z / "?",1,z / '?',1,z / '',1,z / ?,1,'5%' / "x",1,z"""
     assert pattern(read(header + rows)) == {"a": "abccd?a", "b": "aaaaaaa", "d": "aaaaaba"}
-
-
-def test_no_pattern_repeats_a_plain_group_possessively():
-    """Python 3.11.0 to 3.11.4 mismatch those."""
-    for path in Path(satreduct.__file__).parent.rglob("*.py"):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            opened = []
-            for token in re.finditer(r"\\.|\(\?>|\(|\)(?:[*+?]\+)?", line):
-                if token[0].startswith("("):
-                    opened.append(token[0])
-                elif token[0].startswith(")"):
-                    start = opened.pop() if opened else ""
-                    assert token[0] == ")" or start == "(?>", f"{path}: {line}"
 
 
 @pytest.mark.parametrize("name", ["Größe", "Temp °C", "año"])

@@ -1,9 +1,6 @@
 """Cutting text into records and cells, for every text format.
 
 Cells stay raw bytes, quotes and all, until `Dialect.spell` is asked about a distinct one.
-
-Here and in the other readers, a group that repeats possessively is atomic, as in `(?>ab)*+`. Otherwise the `re` of
-Python 3.11.0 to 3.11.4 keeps what a failed last round had consumed.
 """
 
 import re

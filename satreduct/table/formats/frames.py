@@ -82,7 +82,7 @@ def read_parquet(data: bytes) -> Grid:
         table = parquet.ParquetFile(pa.py_buffer(data), read_dictionary=texts).read()
         index = (schema.pandas_metadata or {}).get("index_columns", [])
         grid = _from_arrow("parquet", table)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"The Parquet file cannot be read: {reason(error)}.") from None

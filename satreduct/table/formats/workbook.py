@@ -37,7 +37,7 @@ def _opened(data: bytes) -> Iterator[tuple[calamine.CalamineWorkbook, list[_OdsS
     try:
         ods = _survey(data) if data.startswith(b"PK") else []
         yield calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)), ods
-    except (SatreductError, MemoryError, KeyboardInterrupt, SystemExit):
+    except SatreductError, MemoryError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # a damaged archive fails in many ways, and a Rust panic is no Exception
         raise InputError(f"The file cannot be read as an Excel or OpenDocument workbook: {reason(error)}.") from None
