@@ -24,7 +24,7 @@ from satreduct.solve.subject import Subject
 class Diverse(Chosen):
     """After a pass, `overlaps` has each reduct's overlap, and `complete` says that no other is within the bound."""
 
-    _latest: "_Spread"
+    _latest: _Spread
 
     def __init__(self, subject: Subject, request: Request, wanted: int, max_overlap: int | None) -> None:
         self._wanted, self._max_overlap = wanted, max_overlap
@@ -46,7 +46,7 @@ class Diverse(Chosen):
     def __reduce__(self) -> tuple[Any, ...]:
         return Diverse, (self._subject, self._request, self._wanted, self._max_overlap)
 
-    def _new_stream(self) -> "_Spread":
+    def _new_stream(self) -> _Spread:
         return _Spread(source_for(self._subject, self._request), self._wanted, self._max_overlap)
 
 

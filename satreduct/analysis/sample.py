@@ -33,7 +33,7 @@ DRAWING_ROUNDS = 8  # each makes up for the repeats of the last
 class Sample(Chosen):
     """After a pass, `effective_size` is the number of uniform draws that would give attributes' shares as precisely."""
 
-    _latest: "_Draw"
+    _latest: _Draw
 
     def __init__(self, subject: Subject, request: Request, wanted: int, seed: int) -> None:
         self._wanted, self._seed = wanted, seed
@@ -56,7 +56,7 @@ class Sample(Chosen):
     def __reduce__(self) -> tuple[Any, ...]:
         return Sample, (self._subject, self._request, self._wanted, self._seed)
 
-    def _new_stream(self) -> "_Draw":
+    def _new_stream(self) -> _Draw:
         return _Draw(source_for(self._subject, self._request), self._wanted, self._seed)
 
 

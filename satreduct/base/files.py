@@ -15,6 +15,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self, cast
 
+lazy from xxhash import xxh3_128
+
 from satreduct.base import locks, names
 from satreduct.errors import InputError, Option, WriteError
 
@@ -84,8 +86,6 @@ class Target:
         if replaces and not os.access(self.path, os.W_OK):
             raise PermissionError("the file is read-only")
         if marked:
-            from xxhash import xxh3_128
-
             self._hash = xxh3_128()
         partial = self.partial = Path(f"{self.path}.partial")
         # A run that died just after the renaming left its output under the final name.

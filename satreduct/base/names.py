@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
+lazy from difflib import get_close_matches
 
 from satreduct.errors import InputError, UnknownNameError
 
@@ -53,8 +54,6 @@ def resolved(given: Iterable[str | int], known: Container[str]) -> list[str]:
 
 def unknown(name: str, known: Sequence[str], kind: str = "attribute") -> InputError:
     """The error for a name that is not among `known`, with the nearest one as a hint."""
-    from difflib import get_close_matches
-
     folded = {candidate.casefold(): candidate for candidate in known}
     as_a_word = [each for each in folded if name.casefold() in re.findall(r"[^\W_]+", each)]
     if nearest := get_close_matches(name.casefold(), folded, n=1, cutoff=0.5) or as_a_word:

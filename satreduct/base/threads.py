@@ -4,14 +4,10 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+lazy from concurrent.futures import ThreadPoolExecutor
 
 from satreduct.base.clock import on_this_stopwatch
 from satreduct.errors import InputError, LimitError, Option
-
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
-
 
 MAX_JOBS = 1024
 
@@ -26,9 +22,7 @@ def job_count(jobs: int | None) -> int:
 
 
 @cache
-def executor(jobs: int) -> "ThreadPoolExecutor":
-    from concurrent.futures import ThreadPoolExecutor
-
+def executor(jobs: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(jobs, thread_name_prefix="satreduct")
 
 

@@ -8,7 +8,7 @@ import inspect
 import math
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -20,9 +20,8 @@ from satreduct.cli import INTERRUPTED
 from satreduct.cli.terminal import Ending, summarise
 from satreduct.discern.criteria import CRITERIA, POSITIVE
 from satreduct.errors import InputError
-
-if TYPE_CHECKING:
-    from satreduct.problem import Problem
+lazy from satreduct.base.files import refuse_overwriting
+lazy from satreduct.problem import Problem
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Output = Annotated[
@@ -158,7 +157,7 @@ def _group(text: str) -> tuple[int, str]:
 
 
 def with_groups(command: Callable[..., Ending]) -> Callable[..., int]:
-    """The command with each group spread out into its options."""
+    """The command with each group spread out into its options. It quotes `Problem`, or the help would import that."""
     own = dict(inspect.signature(command).parameters)
     groups = {
         group: inspect.signature(group).parameters for group in (request, problem) if own.pop(group.__name__, None)
@@ -188,7 +187,6 @@ def _refuse_clashes(values: dict[str, Any]) -> None:
         raise InputError("Only one file can come from standard input.")
     if (ending := _ending(values.get("output"))) in UNWRITTEN:
         raise InputError(f"No .{ending} file can be written; tables are .csv, reports .html, and the rest is text.")
-    from satreduct.base.files import refuse_overwriting
 
     inputs = [values.get(name) for name in INPUTS]
     for name in OUTPUTS:

@@ -7,16 +7,18 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from rich import progress
+lazy from rich.console import Console
 
 from satreduct.base import names
 from satreduct.base.clock import Clock, Progress, now
 from satreduct.base.figures import counted, duration, rounded
 from satreduct.base.tunables import tuned
 from satreduct.errors import Message, Option, worded
-
-if TYPE_CHECKING:
-    from satreduct.problem import Problem
+lazy from satreduct.base.files import write_whole
+lazy from satreduct.problem import Problem
 
 
 def say(line: str) -> None:
@@ -39,20 +41,18 @@ def kept_aside(output: str | None) -> str:
 
 
 def put(text: str) -> None:
-    from satreduct.base.files import write_whole
-
     if text:
         write_whole("-", [text.encode(errors="backslashreplace"), b"\n"])
 
 
-def show(result: Any, problem: "Problem", as_json: bool) -> None:
+def show(result: Any, problem: Problem, as_json: bool) -> None:
     if as_json:
         put_json(result.to_dict(), problem)
     else:
         put(str(result))
 
 
-def put_json(facts: dict[str, Any], problem: "Problem") -> None:
+def put_json(facts: dict[str, Any], problem: Problem) -> None:
     def number(cost: Decimal) -> int | float:
         return int(cost) if cost == int(cost) else float(cost)
 
@@ -67,7 +67,7 @@ class Ending:
         self.status, self.lines = status, lines
 
 
-def summarise(problem: "Problem | None", ending: Ending, clock: Clock) -> None:
+def summarise(problem: Problem | None, ending: Ending, clock: Clock) -> None:
     about_input = [problem.summary, *problem._notes(clock)] if problem else []
     for line in (*about_input, *ending.lines):
         say(line)
@@ -106,9 +106,6 @@ def progress_bar(results_stream: bool = False) -> Iterator[Callable[[Progress], 
 
 
 def _started_bar() -> Any:
-    from rich import progress
-    from rich.console import Console
-
     columns = "{task.description}", progress.BarColumn(16), "{task.fields[told]}"
     # Soft wrapping keeps notices, which pass through this console while the bar shows, as they were written.
     bar = progress.Progress(

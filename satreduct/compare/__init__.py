@@ -3,23 +3,24 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from satreduct.compare.plugins import heuristic
 from satreduct.errors import needing_extra
-
-if TYPE_CHECKING:
-    from satreduct.compare.entries import Tables
-    from satreduct.compare.journal import Attempt
-    from satreduct.compare.methods import Plugin
-    from satreduct.compare.standings import Standings
+lazy from satreduct.base.files import refuse_overwriting, write_together
+lazy from satreduct.compare import contest, entries
+lazy from satreduct.compare.entries import Tables
+lazy from satreduct.compare.journal import Attempt, Journal, versions
+lazy from satreduct.compare.methods import Plugin, roster
+lazy from satreduct.compare.scores import Board
+lazy from satreduct.compare.standings import FILES, About, Standings
 
 __all__ = ["compare", "heuristic"]
 
 
 def compare(
-    tables: "Tables",
-    plugins: "Plugin | Iterable[Plugin]" = (),
+    tables: Tables,
+    plugins: Plugin | Iterable[Plugin] = (),
     *,
     methods: str | Iterable[str] | None = None,
     options: Mapping[str, Any] | None = None,
@@ -30,8 +31,8 @@ def compare(
     time_limit: float = 60,
     memory: int = 4000,
     output: str | os.PathLike[str] | None = None,
-    on_run: "Callable[[Attempt], None] | None" = None,
-) -> "Standings":
+    on_run: Callable[[Attempt], None] | None = None,
+) -> Standings:
     """Run heuristics on tables, each run in a process of its own, and set them beside the optimum and each other.
 
     `tables` are files, folders and TOML lists, which are read with the `options` of `load`; or a mapping from names to
@@ -51,12 +52,6 @@ def compare(
     with needing_extra("compare", "A comparison needs SciPy and Matplotlib"):
         import matplotlib  # noqa: F401
         import scipy  # noqa: F401
-    from satreduct.base.files import refuse_overwriting, write_together
-    from satreduct.compare import contest, entries
-    from satreduct.compare.journal import Journal, versions
-    from satreduct.compare.methods import roster
-    from satreduct.compare.scores import Board
-    from satreduct.compare.standings import FILES, About, Standings
 
     protocol = contest.Protocol(repeats, folds, classifier, seed, time_limit, memory)
     entrants = roster(plugins, methods)

@@ -7,6 +7,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from sklearn.compose import make_column_transformer
+lazy from sklearn.impute import SimpleImputer
+lazy from sklearn.neighbors import KNeighborsClassifier
+lazy from sklearn.pipeline import make_pipeline
+lazy from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
+lazy from sklearn.svm import SVC
+lazy from sklearn.tree import DecisionTreeClassifier
 
 from satreduct.analysis.nearest import fold_binning, held_out_accuracy
 from satreduct.base.clock import Clock
@@ -95,14 +102,6 @@ def _accuracy(fold: _Fold, columns: list[int], classifier: str, seed: int) -> tu
 
 
 def _model(classifier: str, ordered: Flags, rows: int, seed: int) -> Any:
-    from sklearn.compose import make_column_transformer
-    from sklearn.impute import SimpleImputer
-    from sklearn.neighbors import KNeighborsClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
-    from sklearn.svm import SVC
-    from sklearn.tree import DecisionTreeClassifier
-
     scaled = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), MinMaxScaler())
     encoded = make_column_transformer((scaled, ordered), (OneHotEncoder(handle_unknown="ignore"), ~ordered))
     models = {

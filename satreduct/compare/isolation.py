@@ -20,6 +20,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import cloudpickle
 import psutil
+lazy import numpy as np
+lazy from loky.backend.process import LokyProcess
 
 from satreduct.base.orphans import die_with
 from satreduct.errors import SatreductError
@@ -79,15 +81,12 @@ def hand_in(figures: Figures) -> None:
 
 
 def seed_all(seed: int) -> None:
-    import numpy as np
-
     random.seed(seed)
     np.random.seed(seed)
 
 
 def in_fresh_python(work: Work, caps: Caps, seed: int) -> Ended:
     """On any system. The run inherits nothing, and the seed also fixes the order of its sets of strings."""
-    from loky.backend.process import LokyProcess
 
     def fresh(target: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
         return LokyProcess(target=target, args=arguments, env={"PYTHONHASHSEED": str(seed)})
@@ -155,10 +154,10 @@ def _attempt(work: Work) -> Ended:
 
 def described(error: BaseException) -> str:
     """With the last line that lies in the user's own code, or else the last of all."""
-    places = traceback.extract_tb(error.__traceback__)
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     libraries = "<", str(Path(__file__).parent.parent), *map(sysconfig.get_path, ("stdlib", "purelib"))
-    place = [each for each in places if not each.filename.startswith(libraries)][-1:] or places[-1:]
-    where = "" if isinstance(error, SyntaxError) else f" ({Path(place[0].filename).name}, line {place[0].lineno})"
+    file, line = ([place for place in places if not place[0].startswith(libraries)] or places)[-1]
+    where = "" if isinstance(error, SyntaxError) else f" ({Path(file).name}, line {line})"
     return f"{type(error).__name__}: {error}{where}"
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from satreduct.base.names import quoted
 from satreduct.errors import InputError, SatreductError
+lazy from satreduct.compare.isolation import described
 
 Selector = Callable[..., Any]  # gives the attributes that it keeps
 
@@ -75,8 +76,6 @@ def _parameters(function: Selector) -> Mapping[str, inspect.Parameter]:
 
 def marked_in(path: Path) -> dict[str, Selector]:
     """Run a plug-in, and give its heuristics by name."""
-    from satreduct.compare.isolation import described
-
     if not path.is_file():
         raise InputError(f"There is no file {quoted(str(path))}.")
     if (folder := str(path.resolve().parent)) not in sys.path:

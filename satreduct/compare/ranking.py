@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy import stats
 
 from satreduct.compare.scores import Board, Score
 
@@ -59,8 +60,6 @@ def rankings(board: Board, widths: dict[str, int]) -> dict[str, MeanRanks]:
 
 def ranked(losses: Any, methods: list[str], tables: list[str]) -> MeanRanks:
     """A row a table and a column a method, in which less is better."""
-    from scipy import stats
-
     losses = losses.round(DIGITS)
     ranks = stats.rankdata(losses, axis=1).mean(axis=0)
     statistic = p_value = None
@@ -83,8 +82,6 @@ def _pairs(losses: Any, methods: list[str]) -> list[Pair]:
 
 
 def _wilcoxon(gains: Any) -> float:
-    from scipy import stats
-
     if len(gains) < 2 or not gains.any():
         return 1.0
     with warnings.catch_warnings():

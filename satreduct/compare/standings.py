@@ -18,6 +18,7 @@ from satreduct.compare.markup import Sheet
 from satreduct.compare.ranking import MeanRanks, rankings
 from satreduct.compare.scores import Board
 from satreduct.errors import Message
+lazy from satreduct.compare.plot import drawn
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -91,8 +92,6 @@ class Standings(Tabular):
 
     def write(self, folder: str | os.PathLike[str]) -> None:
         """The page in Markdown and LaTeX, the figures as CSV, and the plot."""
-        from satreduct.compare.plot import drawn
-
         texts = (
             self._markdown(f"![{PLOT_CAPTION}](plot.svg)") + "\n",
             markup.csv_text(self._scores()),

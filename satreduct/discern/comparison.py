@@ -40,7 +40,7 @@ class Comparison:
         self._confused: Flags | None = None
         self._rows: Rows | None = None
 
-    def relabelled(self, table: Table, clock: Clock) -> "Comparison":
+    def relabelled(self, table: Table, clock: Clock) -> Comparison:
         """For the same rows with other decisions. It shares what does not depend on those."""
         other = Comparison(table, self.meaning)
         other._relation, other._classes = self.related(clock), self.classes(clock)

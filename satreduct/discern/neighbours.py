@@ -6,7 +6,6 @@ Otherwise a search proposes pairs, and only those are.
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from satreduct.base.sets import Flags, Integers
 from satreduct.base.tunables import tuned
 from satreduct.discern.rows import Groups, PossibleDecisions, Rows
 from satreduct.errors import LimitError, Option
-
-if TYPE_CHECKING:
-    from satreduct.discern.searching import Searches
+lazy from satreduct.discern.searching import Searches
 
 Pairs = tuple[Integers, Integers]  # left and right rows; each left row has the lower label
 Choice = Callable[[Integers, Integers], Flags]
@@ -167,9 +164,7 @@ class Neighbours:
             askers = np.concatenate(let_down)
 
     @cached_property
-    def _searches(self) -> "Searches":
-        from satreduct.discern.searching import Searches  # which a small job never needs
-
+    def _searches(self) -> Searches:
         return Searches(self.rows, self.clock, self.jobs, self._spend)
 
     def _spend(self, work: int) -> None:

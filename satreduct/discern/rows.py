@@ -30,11 +30,11 @@ class Groups(NamedTuple):
     def count(self) -> int:  # type: ignore[override]
         return int(self.ids[-1]) + 1 if len(self.ids) else 0
 
-    def only(self, wanted: Flags) -> "Groups":
+    def only(self, wanted: Flags) -> Groups:
         kept = wanted.take(self.ids)
         return Groups(self.rows[kept], (np.cumsum(wanted) - 1).take(self.ids[kept]))
 
-    def followed_by(self, other: "Groups") -> "Groups":
+    def followed_by(self, other: Groups) -> Groups:
         return Groups(np.concatenate([self.rows, other.rows]), np.concatenate([self.ids, other.ids + self.count]))
 
 

@@ -43,7 +43,7 @@ class PairTest:
         self.full = self.total - self._loss(everything, self.total)
         self.needed = ceil((1 - meaning.epsilon) * self.full)
 
-    def __copy__(self) -> "PairTest":
+    def __copy__(self) -> PairTest:
         twin = object.__new__(PairTest)
         vars(twin).update(vars(self))
         return twin

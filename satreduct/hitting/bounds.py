@@ -15,7 +15,7 @@ class Bounds:
 
     filters: Filters
     costs: tuple[int, ...]
-    listener: Callable[["Bounds"], None] | None = None
+    listener: Callable[[Bounds], None] | None = None
     best: int | None = None
     lower: int = 0
     upper: int = field(init=False)  # the best reduct's cost, or more than any could have

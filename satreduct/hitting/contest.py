@@ -28,6 +28,8 @@ from satreduct.hitting.relaxation import Relaxation
 from satreduct.hitting.search import Search
 from satreduct.hitting.simplify import Part, without_dominated
 from satreduct.hitting.turns import Contender, Turn, Turns
+lazy from satreduct.hitting.covering import turns
+lazy from satreduct.hitting.maxsat import cheapest
 
 
 class Sweep:
@@ -106,8 +108,6 @@ class Contest:
 
     def _run_maxsat(self) -> None:
         """Its optimum may be no reduct, or break a limit that it was not told."""
-        from satreduct.hitting.maxsat import cheapest
-
         optimum = cheapest(self.part, self.bounds.filters, self.bounds.costs, self._pause)
         self._hear(self.maxsat, Turn(self.bounds.upper if optimum is None else self.bounds.cost(optimum), optimum, 0))
         self.contenders.remove(self.maxsat)
@@ -182,8 +182,6 @@ class Contest:
 
     def _highs_turns(self) -> Turns:
         if sets.sizes(self.part.clauses).sum() <= tuned.highs_literals:
-            from satreduct.hitting.covering import turns
-
             yield from turns(self.part, self.bounds.filters, self.bounds.costs, self.clock)
 
     def _search_turns(self) -> Turns:

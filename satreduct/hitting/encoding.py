@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 import numpy as np
+lazy from pysat.card import CardEnc
 
 from satreduct.base import sets
 from satreduct.base.sets import Family
@@ -30,8 +31,6 @@ class Encoding:
 
     def counting(self, limits: Iterable[Quota], forced: int = 0) -> Iterator[list[int]]:
         """Sequential counters for the limits that count attributes. Weighted ones are left to `Costs`."""
-        from pysat.card import CardEnc
-
         for limit in limits:
             if max(limit.weights, default=0) > 1:
                 continue

@@ -10,6 +10,8 @@ from functools import reduce
 from itertools import accumulate, count
 from operator import or_
 
+lazy from pysat.solvers import Solver
+
 from satreduct.base import sets
 from satreduct.base.sets import Family
 from satreduct.base.tunables import tuned
@@ -77,8 +79,6 @@ class Models:
         self._private_hits = [hits & ~self._open for hits in every_hit]
 
     def _start(self, name: str) -> None:
-        from pysat.solvers import Solver
-
         cube, encoding = self._cube, self._encoding
         self._owner, self._flags = Solver(name=name), solving_flags(name)
         self._solver = self._owner.solver

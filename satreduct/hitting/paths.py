@@ -31,7 +31,7 @@ class Decision(NamedTuple):
 class Fork(NamedTuple):
     """A group of attributes that shares no clause with the later ones. Each state is a signed sum of products."""
 
-    side: list["Layer"]
+    side: list[Layer]
     terms: list[list[tuple[int, int, int]]]  # for each state: a sign, a state of the side, and a state after it
 
 

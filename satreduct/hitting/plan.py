@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     attributes: int  # those that the enumerator's engine searches, twins included
     engine: str
 
-    def for_listing(self) -> "Plan":
+    def for_listing(self) -> Plan:
         return self._replace(enumerator=replace(self.enumerator, listing=True))
 
 

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
+lazy import platformdirs
 
 from satreduct.errors import SatreductError
 from satreduct.kernels.processors import Processor, level_of
+lazy from satreduct.base.files import write_together
 
 PREBUILT = Path(__file__).with_name("prebuilt")
 _SEAL_BYTES = 32
@@ -38,8 +40,6 @@ def find(name: str, signature: Any, target: Processor) -> bytes | None:
 
 
 def keep(file: str, code: bytes) -> None:
-    from satreduct.base.files import write_together
-
     # Another run may be keeping the same code. With nowhere to write, the next run compiles again.
     with suppress(SatreductError):
         if not open_to_others(folder()):
@@ -49,7 +49,6 @@ def keep(file: str, code: bytes) -> None:
 def folder() -> Path:
     if chosen := os.environ.get("SATREDUCT_CACHE"):
         return Path(chosen)
-    import platformdirs
 
     return platformdirs.user_cache_path("satreduct", appauthor=False) / "kernels"
 

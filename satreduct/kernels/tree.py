@@ -60,7 +60,7 @@ class Results(NamedTuple):
     totals: Int64s  # indexed by the constants below
 
     @classmethod
-    def empty(cls, words: int, listed: int, cubes: int) -> "Results":
+    def empty(cls, words: int, listed: int, cubes: int) -> Results:
         return cls(
             np.zeros(64 * words + 2, np.int64),
             np.empty((listed, words), np.uint64),

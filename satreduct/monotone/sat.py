@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+lazy from pysat.solvers import Solver
 
 from satreduct.base import sets, threads
 from satreduct.base.tunables import tuned
@@ -60,7 +61,6 @@ class ProposingSat:
         """The cube's reducts, or None if it should be split."""
         if needs_another_thread(self.solver):
             return threads.executor(1).submit(self._solve, forced, free, budget).result()
-        from pysat.solvers import Solver
 
         judge, encoding = self.judge, Encoding(free)
         clauses = dict.fromkeys(clause & free for clause in judge.clauses.masks if not clause & forced)

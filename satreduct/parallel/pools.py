@@ -6,7 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+lazy from loky import ProcessPoolExecutor
 
 from satreduct.base import orphans
 from satreduct.base.tunables import tuned
@@ -14,23 +17,18 @@ from satreduct.errors import InputError, SatreductError, needing_extra
 from satreduct.hitting.engine import Cubes
 from satreduct.hitting.enumerator import Enumerator, Piece
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
-
-def _finished(futures: Iterable["Future[Piece]"], seconds: float) -> Iterable["Future[Piece]"]:
-    from concurrent.futures import FIRST_COMPLETED, wait
-
+def _finished(futures: Iterable[Future[Piece]], seconds: float) -> Iterable[Future[Piece]]:
     return wait(futures, seconds, FIRST_COMPLETED).done
 
 
 @dataclass(frozen=True)
 class Pool:
-    submit: Callable[[Cubes, int, int], "Future[Piece]"]  # the arguments of `Enumerator.advance`
+    submit: Callable[[Cubes, int, int], Future[Piece]]  # the arguments of `Enumerator.advance`
     workers: int
     task_length: int = 1  # in multiples of tuned.task_work, and of a batch
     dispatch_limit: int = 1 << 30  # workers that one client can keep busy with tasks of that length
-    wait: Callable[[Iterable["Future[Piece]"], float], Iterable["Future[Piece]"]] = _finished
+    wait: Callable[[Iterable[Future[Piece]], float], Iterable[Future[Piece]]] = _finished
 
 
 class Hardware:
@@ -61,8 +59,6 @@ class Hardware:
     @contextmanager
     def _processes(self, enumerator: Enumerator) -> Iterator[Pool]:
         """For `sat`, which holds the GIL. Unlike multiprocessing, loky does not run the caller's script again."""
-        from loky import ProcessPoolExecutor
-
         executor = ProcessPoolExecutor(self.jobs, initializer=_adopt, initargs=(enumerator, vars(tuned), os.getpid()))
         try:
             yield Pool(partial(executor.submit, _advance_adopted), self.jobs, task_length=2)

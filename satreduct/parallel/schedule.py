@@ -7,7 +7,7 @@ a thread that only handed tasks out would have to win a core from the workers ea
 
 import threading
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
+lazy from concurrent.futures import Future
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from satreduct.hitting.enumerator import Enumerator, Piece
 from satreduct.hitting.tally import Tally
 from satreduct.parallel.pools import Hardware, Pool
 from satreduct.parallel.slots import Slot, Slots
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 
 class Schedule:

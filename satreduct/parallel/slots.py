@@ -18,7 +18,7 @@ from satreduct.hitting.enumerator import Enumerator, Piece
 @dataclass(eq=False)
 class Slot:
     cubes: Cubes
-    parent: "Slot" | None = None  # the task that left these cubes over
+    parent: Slot | None = None  # the task that left these cubes over
     started: bool = False
     piece: Piece | None = None
     released: bool = False

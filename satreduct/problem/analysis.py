@@ -1,15 +1,11 @@
 """The questions about which attributes matter, and whether a reduct is more than chance."""
 
-from typing import TYPE_CHECKING
-
 from satreduct.errors import InputError, Option
 from satreduct.problem.core import Core
 from satreduct.solve.request import Listener, whole_number
 from satreduct.table.model import Table
-
-if TYPE_CHECKING:
-    from satreduct.analysis.importance import Importance
-    from satreduct.analysis.stability import Stability
+lazy from satreduct.analysis.importance import Importance, importance
+lazy from satreduct.analysis.stability import Stability, stability
 
 _FEWEST_ROWS = 20  # in a smaller table, categories too may all differ
 
@@ -24,7 +20,7 @@ class Analyses(Core):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Importance":
+    ) -> Importance:
         """The attributes, best first, by their Shapley value for the information on the decision, less that of chance.
 
         Parameters
@@ -45,7 +41,6 @@ class Analyses(Core):
         """
         request = self._pose(locals())
         self._refuse_raw_measurements()
-        from satreduct.analysis.importance import importance
 
         top = None if top is None else whole_number(top, "The number of attributes")
         if orders is not None and whole_number(orders, "The number of orders") < 2:
@@ -61,7 +56,7 @@ class Analyses(Core):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Stability":
+    ) -> Stability:
         """Whether a smallest reduct survives resampling, and beats those of shuffled labels; true if it beats them.
 
         Parameters
@@ -82,7 +77,6 @@ class Analyses(Core):
         ({'a': 3}, 'shuffled labels give a reduct this small in 0 of 20 tries, so it is unlikely to be chance')
         """
         request = self._request(locals())
-        from satreduct.analysis.stability import stability
 
         folds = None if folds is None else whole_number(folds, "The number of folds")
         shuffles = whole_number(shuffles, "The number of shuffles")

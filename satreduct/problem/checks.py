@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from satreduct.base import sets
 from satreduct.base.clock import Clock
@@ -14,31 +13,29 @@ from satreduct.solve.listing import Run
 from satreduct.solve.request import Costs, Listener, Names, Number, mask_named
 from satreduct.solve.source import source_for
 from satreduct.table.source import FilePath
-
-if TYPE_CHECKING:
-    from satreduct.analysis.audit import Verification
-    from satreduct.analysis.crosscheck import Crosscheck
-    from satreduct.analysis.heuristic import Heuristic
-    from satreduct.verify.certificate import CertificateCheck
-    from satreduct.verify.quality import Quality
-    from satreduct.verify.verdicts import Verdict, Verifier
+lazy from satreduct.analysis.audit import Verification, verification
+lazy from satreduct.analysis.crosscheck import Crosscheck, crosscheck
+lazy from satreduct.analysis.heuristic import Heuristic, heuristic
+lazy from satreduct.verify.candidates import read_candidates
+lazy from satreduct.verify.certificate import CertificateCheck, check_certificate
+lazy from satreduct.verify.partitions import checked
+lazy from satreduct.verify.quality import Quality
+lazy from satreduct.verify.verdicts import Verdict, Verifier
 
 Candidates = FilePath | Iterable[Names]
 
 
 class Checks(Core):
-    def heuristic(self, method: str, *, all_ties: bool = False, time_limit: float | None = None) -> "Heuristic":
+    def heuristic(self, method: str, *, all_ties: bool = False, time_limit: float | None = None) -> Heuristic:
         """A published heuristic's answer, with the verdict on it.
 
         >>> Problem.from_sets([{"a", "b"}, {"b", "c"}]).heuristic("matrix-greedy")
         <Heuristic matrix-greedy: {b}, reduct>
         """
-        from satreduct.analysis.heuristic import heuristic
-
         clock = Clock(time_limit)
         return heuristic(self._judge(clock), method, all_ties, clock)
 
-    def verify(self, candidate: Names, *, time_limit: float | None = None) -> "Verdict":
+    def verify(self, candidate: Names, *, time_limit: float | None = None) -> Verdict:
         """Whether a set is a reduct, with a witness. The result is true only for a reduct.
 
         >>> print(Problem.from_sets([{"a", "b"}, {"b", "c"}]).verify(["a"]))
@@ -48,7 +45,7 @@ class Checks(Core):
         mask, clock = mask_named(self.attributes, candidate), Clock(time_limit)
         return self._judge(clock).verdict(mask, clock)
 
-    def quality(self, attributes: Names | None = None, *, time_limit: float | None = None) -> "Quality":
+    def quality(self, attributes: Names | None = None, *, time_limit: float | None = None) -> Quality:
         """How good a set is under the criterion, beside all attributes. The result is true if that is enough.
 
         >>> print(load("examples/monk-1.csv", criterion="majority").quality(["jacket"]))
@@ -59,7 +56,7 @@ class Checks(Core):
 
     def verdicts(
         self, candidates: Candidates, *, format: str | None = None, time_limit: float | None = None
-    ) -> Iterator["Verdict"]:
+    ) -> Iterator[Verdict]:
         """A verdict for each set of a file or a list, one at a time.
 
         >>> [one.verdict for one in Problem.from_sets([{"a", "b"}, {"b", "c"}]).verdicts([["b"], ["a", "b"]])]
@@ -81,14 +78,12 @@ class Checks(Core):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Verification":
+    ) -> Verification:
         """All verdicts and, if asked, whether the list is complete and how far each set is from the optimum.
 
         >>> print(Problem.from_sets([{"a", "b"}, {"b", "c"}]).verify_all([["b"]], complete=True).completeness)
         incomplete: the reduct {a, c} is missing
         """
-        from satreduct.analysis.audit import verification
-
         if costs is not None and not optimal:
             raise InputError(Option("costs"), " goes with ", Option("optimal", True), ".")
         request = self._pose(locals())
@@ -130,7 +125,7 @@ class Checks(Core):
         if not run.complete:
             raise TimeLimitError("The time limit passed before every reduct was listed.")
 
-    def check_certificate(self, folder: FilePath, *, time_limit: float | None = None) -> "CertificateCheck":
+    def check_certificate(self, folder: FilePath, *, time_limit: float | None = None) -> CertificateCheck:
         """Whether a certificate proves its list for this problem. `certificate_options` tells how to load the table.
 
         >>> from tempfile import TemporaryDirectory
@@ -140,34 +135,27 @@ class Checks(Core):
         ...     problem.check_certificate(folder).valid
         True
         """
-        from satreduct.verify.certificate import check_certificate
-
         return check_certificate(folder, self._verifier, Clock(time_limit), self._loaded)
 
-    def crosscheck(self, *, time_limit: float = 60, jobs: int | None = 1) -> "Crosscheck":
+    def crosscheck(self, *, time_limit: float = 60, jobs: int | None = 1) -> Crosscheck:
         """Every engine and heuristic, each under the time limit.
 
         >>> Problem.from_sets([{"a", "b"}, {"b", "c"}]).crosscheck().passed
         True
         """
-        from satreduct.analysis.crosscheck import crosscheck
-
         return crosscheck(self._subject, self._verifier, self._request(locals()))
 
     def _candidates(self, candidates: Candidates, format: str | None, clock: Clock) -> Family:
         if isinstance(candidates, str | os.PathLike):
-            from satreduct.verify.candidates import read_candidates
-
             return read_candidates(candidates, self.attributes, self._subject.data.numbers, format, clock)
         if format is not None:
             raise InputError(Option("format"), " says how to read a file, and these candidates are not in one.")
         if not isinstance(candidates, Iterable):
             raise InputError('The candidates are a path or a list of sets, such as [["a", "c"], ["b"]].')
-        from satreduct.verify.partitions import checked
 
         masks = (mask_named(self.attributes, candidate) for candidate in checked(candidates, clock))
         return sets.from_masks(masks, sets.words_for(len(self.attributes)))
 
-    def _judge(self, clock: Clock) -> "Verifier":
+    def _judge(self, clock: Clock) -> Verifier:
         self._refuse_a_misleading_default(clock)
         return self._verifier

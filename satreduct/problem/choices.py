@@ -1,16 +1,14 @@
 """The questions for a few reducts out of too many: some that differ, or some at random."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from satreduct.base.tunables import tuned
 from satreduct.errors import InputError, LimitError, Option
 from satreduct.problem.core import Core
 from satreduct.solve.request import Costs, Groups, Listener, Names, Number, whole_number
-
-if TYPE_CHECKING:
-    from satreduct.analysis.diverse import Diverse
-    from satreduct.analysis.sample import Sample
+lazy from satreduct.analysis.diverse import Diverse
+lazy from satreduct.analysis.sample import Sample
 
 
 class Choices(Core):
@@ -32,7 +30,7 @@ class Choices(Core):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Diverse":
+    ) -> Diverse:
         """So many short reducts, each of which shares as few attributes outside the core as it can with any before it.
 
         With `max_overlap`, no two share more. The run is `complete` if there is no other such reduct. With `costs`, the
@@ -62,7 +60,7 @@ class Choices(Core):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Sample":
+    ) -> Sample:
         """So many distinct reducts, drawn at random: uniformly if all can be listed quickly, and else nearly so.
 
         After a pass, `effective_size` says how many uniform draws they are worth. The options are those of `reducts`.
@@ -73,16 +71,12 @@ class Choices(Core):
         """
         return self._sample(count, locals())
 
-    def _diverse(self, count: int, options: Mapping[str, Any]) -> "Diverse":
-        from satreduct.analysis.diverse import Diverse
-
+    def _diverse(self, count: int, options: Mapping[str, Any]) -> Diverse:
         most = options["max_overlap"]
         most = None if most is None else whole_number(most, "The largest overlap")
         return Diverse(self._subject, self._request(options), whole_number(count, "The number of reducts"), most)
 
-    def _sample(self, count: int, options: Mapping[str, Any]) -> "Sample":
-        from satreduct.analysis.sample import Sample
-
+    def _sample(self, count: int, options: Mapping[str, Any]) -> Sample:
         if whole_number(count, "The number of reducts") > tuned.max_sample:
             raise LimitError(f"A sample holds at most {tuned.max_sample:,} reducts.")
         return Sample(self._subject, self._request(options), int(count), whole_number(options["seed"] or 0, "The seed"))

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from satreduct.base import names
 from satreduct.base.clock import Clock
@@ -16,9 +16,8 @@ from satreduct.solve.request import Request, pose
 from satreduct.solve.source import Source, source_for
 from satreduct.solve.subject import Subject
 from satreduct.table.loaded import Loaded
-
-if TYPE_CHECKING:
-    from satreduct.verify.verdicts import Verifier
+lazy from satreduct.table.prices import read_costs
+lazy from satreduct.verify.verdicts import Verifier
 
 
 class Core:
@@ -69,8 +68,6 @@ class Core:
 
     def _pose(self, options: Mapping[str, Any]) -> Request:
         if isinstance(path := options.get("costs"), str | os.PathLike):
-            from satreduct.table.prices import read_costs
-
             aside = self._loaded.facts.get("ignored", ())
             options = {**options, "costs": read_costs(path, self.attributes, aside, options.get("default_cost"))}
         return pose(self.attributes, options, (*self._inputs, path))
@@ -80,9 +77,7 @@ class Core:
             account.refuse_small_region(self._subject, clock)
 
     @cached_property
-    def _verifier(self) -> "Verifier":
-        from satreduct.verify.verdicts import Verifier
-
+    def _verifier(self) -> Verifier:
         return Verifier(self._subject.data, self._subject.meaning)
 
 

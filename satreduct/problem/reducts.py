@@ -1,7 +1,7 @@
 """The questions about all reducts, and about the best."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from satreduct.base.files import Destination
 from satreduct.output.formats import FORMATS, format_named
@@ -10,10 +10,8 @@ from satreduct.solve import counting, optimum
 from satreduct.solve.listing import Run
 from satreduct.solve.request import Costs, Groups, Listener, Names, Number, one_of, whole_number
 from satreduct.table.source import FilePath
-
-if TYPE_CHECKING:
-    from satreduct.solve.estimate import Estimate
-    from satreduct.solve.tradeoff import Tradeoff
+lazy from satreduct.solve.estimate import Estimate, estimate
+lazy from satreduct.solve.tradeoff import Tradeoff, tradeoff
 
 
 class Reducts(Choices):
@@ -128,7 +126,7 @@ class Reducts(Choices):
         jobs: int | None = None,
         scheduler: Any = None,
         progress: Listener | None = None,
-    ) -> "Estimate":
+    ) -> Estimate:
         """About how many reducts there are, in all and by size, and what listing them in a format would take.
 
         `by_attribute` adds about how many hold each attribute. The other options are those of `reducts`.
@@ -137,7 +135,6 @@ class Reducts(Choices):
         1073741824
         """
         source, data = self._source(locals() | {"engine": "auto"}), self._subject.data
-        from satreduct.solve.estimate import estimate
 
         line_bytes = format_named(one_of(format, FORMATS, "format"), data.names, data.numbers).line_bytes
         return estimate(source, whole_number(seed, "The seed"), line_bytes, by_attribute)
@@ -193,7 +190,7 @@ class Reducts(Choices):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Tradeoff":
+    ) -> Tradeoff:
         """The best quality for each number of attributes, and the epsilon that it needs.
 
         Stopped by the time limit or Ctrl-C, it marks the sizes that are not proved. The options are those of `reducts`.
@@ -203,6 +200,5 @@ class Reducts(Choices):
         [0.75, 0.75, 1.0]
         """
         request = self._request(locals())
-        from satreduct.solve.tradeoff import tradeoff
 
         return tradeoff(self._subject, request)

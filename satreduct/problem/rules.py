@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +14,17 @@ from satreduct.problem.core import Core
 from satreduct.solve.request import Listener, Names, whole_number
 from satreduct.table.model import Table
 from satreduct.table.source import FilePath, read_text
-
-if TYPE_CHECKING:
-    from satreduct.rules.listing import Rules
-    from satreduct.rules.predictions import Predictions
-    from satreduct.rules.validation import Validation
-    from satreduct.table.binning import Binning
-    from satreduct.verify.rules import RuleAudit
+lazy from satreduct.rules import layout, listing, predictions, question, validation, voting
+lazy from satreduct.rules.cover import smallest_cover
+lazy from satreduct.rules.lem2 import by_lem2
+lazy from satreduct.rules.listing import Rules
+lazy from satreduct.rules.predictions import Predictions
+lazy from satreduct.rules.question import least_confidence, table_for_rules
+lazy from satreduct.rules.validation import Validation
+lazy from satreduct.rules.voting import BINNING
+lazy from satreduct.table.binning import Binning, binned
+lazy from satreduct.table.load import encoded
+lazy from satreduct.verify.rules import RuleAudit, audit
 
 Share = float | str | Fraction
 
@@ -42,7 +46,7 @@ class RuleQuestions(Core):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Rules":
+    ) -> Rules:
         """Each minimal rule once, as a lazy stream. Iterate it, `write` it, `tally` it or take `to_frame`.
 
         Parameters
@@ -70,7 +74,6 @@ class RuleQuestions(Core):
         IF b = 0 THEN decision = n  (support 1, confidence 1.00, coverage 1.00)
         """
         options, meaning = dict(locals()), self._subject.meaning
-        from satreduct.rules import layout, listing, question
 
         table = question.table_for_rules(self._subject.data, meaning)
         if (top is not None) + bool(cover) + bool(lem2) > 1:
@@ -79,12 +82,8 @@ class RuleQuestions(Core):
         asked, request = question.asked(table, meaning, options), self._pose(options)
         laid_out = layout.lay_out(table, meaning, asked)
         if cover:
-            from satreduct.rules.cover import smallest_cover
-
             found: Rules = smallest_cover(laid_out, request, self._subject.terms)
         elif lem2:
-            from satreduct.rules.lem2 import by_lem2
-
             if asked != question.RuleFilters(attributes=asked.attributes, classes=asked.classes) or engine != "auto":
                 raise InputError(Option("lem2"), " takes no engine, and no bound on support, confidence or size.")
             found = by_lem2(laid_out, self._subject.terms, request.start())
@@ -107,7 +106,7 @@ class RuleQuestions(Core):
         time_limit: float | None = None,
         jobs: int | None = None,
         progress: Listener | None = None,
-    ) -> "Validation | Predictions":
+    ) -> Validation | Predictions:
         """Let minimal rules vote by their support: in a cross-validation, or on new rows.
 
         Parameters
@@ -132,9 +131,6 @@ class RuleQuestions(Core):
         ['y', 'n']
         """
         options, meaning = dict(locals()), self._subject.meaning
-        from satreduct.rules import predictions, question, validation, voting
-        from satreduct.table.binning import binned
-        from satreduct.table.load import encoded
 
         if folds is not None and apply is not None:
             raise InputError("Pass ", Option("folds"), " or ", Option("apply"), ", and not both.")
@@ -151,7 +147,7 @@ class RuleQuestions(Core):
 
     def verify_rules(
         self, rules: FilePath | Iterable[Any], *, min_confidence: Share = 1, time_limit: float | None = None
-    ) -> "RuleAudit":
+    ) -> RuleAudit:
         """Each rule's true figures and, from the table alone, a row against it or a condition that can go.
 
         `rules` is a file that we or another tool wrote, or some rules or lines of text.
@@ -160,9 +156,6 @@ class RuleQuestions(Core):
         >>> print(problem.verify_rules(["(a = 1) & (b = 1) => y", "IF a = 0 THEN decision = n"]).summary)
         2 rules: 1 redundant, 1 contradicted
         """
-        from satreduct.rules.question import least_confidence, table_for_rules
-        from satreduct.verify.rules import audit
-
         meaning, clock = self._subject.meaning, Clock(time_limit)
         table = self._unbinned(table_for_rules(self._subject.data, meaning))
         lines = read_text(rules).split("\n") if isinstance(rules, str | os.PathLike) else map(str, rules)
@@ -173,10 +166,8 @@ class RuleQuestions(Core):
         unbinned = self._loaded.unbinned or table
         return unbinned.select(np.isin(unbinned.row_numbers, table.row_numbers))
 
-    def _binning(self, table: Table) -> "Binning":
+    def _binning(self, table: Table) -> Binning:
         """For a classifier. The decision keeps the cuts of the whole table, since they say what the classes are."""
-        from satreduct.rules.voting import BINNING
-
         binning, cuts = self._loaded.binning or BINNING, self._loaded.cuts
         classes = {name: cuts[name] for name in table.decision_names if name in cuts}
         return replace(binning, given={**binning.given, **classes})

@@ -1,12 +1,10 @@
 """The quality of an answer, for people to read."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from satreduct.discern.criteria import Criterion
-
-if TYPE_CHECKING:
-    from satreduct.monotone.quality import Quality
+lazy from satreduct.monotone.quality import Quality
 
 
 @dataclass(frozen=True)
@@ -18,7 +16,7 @@ class Achieved:
     achieves: str  # the criterion's words around a share
 
     @classmethod
-    def of(cls, test: "Quality", criterion: Criterion, quality: float) -> Self:
+    def of(cls, test: Quality, criterion: Criterion, quality: float) -> Self:
         shares = (quality / test.total, test.full / test.total) if test.total else (1.0, 1.0)
         return cls(*shares, criterion.achieves)
 

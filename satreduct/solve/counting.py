@@ -23,11 +23,11 @@ from satreduct.parallel.state import Remainder, State
 from satreduct.solve.clauses import ClauseSource
 from satreduct.solve.probing import Gauge
 from satreduct.solve.source import Source
+lazy from satreduct.parallel.checkpoint import Checkpoint
+lazy from satreduct.solve.identity import checkpoint_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from satreduct.parallel.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,6 @@ def count(
     counter, clock = _Counter(source, by_attribute), source.clock
     with ExitStack() as held:
         if checkpoint is not None:
-            from satreduct.solve.identity import checkpoint_of
-
             counter.checkpoint = held.enter_context(checkpoint_of(source, checkpoint, "count", by_attribute))
         try:
             counter.run()

@@ -23,6 +23,7 @@ from satreduct.solve.request import Request, one_of
 from satreduct.solve.source import source_for
 from satreduct.solve.stream import Stream
 from satreduct.solve.subject import Subject
+lazy from satreduct.solve.identity import checkpoint_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -115,8 +116,6 @@ class Run(Tabular):
         with self._pass() as stream, ExitStack() as held:
             stream.render = render
             if checkpoint is not None:
-                from satreduct.solve.identity import checkpoint_of
-
                 details = format, self._limit, self._by_size, engines.name, engines.solver
                 stream.checkpoint = checkpoint_of(stream.source, checkpoint, "enumerate", *details)
                 stream.checkpoint.keep_apart_from(destination)

@@ -31,6 +31,7 @@ from satreduct.solve.tables import TableSource
 from satreduct.table.meaning import Meaning
 from satreduct.table.model import Table
 from satreduct.table.oracle import Oracle
+lazy from satreduct.discern.sufficiency import PairTest
 
 
 def quality_of(subject: Subject, clock: Clock, jobs: int = 1) -> Quality:
@@ -38,7 +39,6 @@ def quality_of(subject: Subject, clock: Clock, jobs: int = 1) -> Quality:
     assert isinstance(table, Table)
     if subject.comparison.relation.partitions:
         return GroupQuality(table, criterion_of(meaning).disorder, meaning.epsilon, clock)
-    from satreduct.discern.sufficiency import PairTest
 
     return PairTest(table, meaning, clock, jobs, subject.comparison)
 

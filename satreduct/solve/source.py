@@ -17,6 +17,13 @@ from satreduct.table.meaning import Radius
 from satreduct.table.model import SetFamily
 from satreduct.table.oracle import Oracle
 
+# Each builds on this module, and a run needs only one.
+lazy from satreduct.solve.clauses import ClauseSource
+lazy from satreduct.solve.monotone import MonotoneSource
+lazy from satreduct.solve.radius import RadiusSource
+lazy from satreduct.solve.tables import TableSource
+lazy from satreduct.solve.trees import TreeSource
+
 
 class Source(ABC):
     """Its clock starts when it is made. All work waits for a method, so that the time limit can stop it."""
@@ -60,23 +67,13 @@ class Source(ABC):
 
 
 def source_for(subject: Subject, request: Request) -> Source:
-    # Imported here, since each builds on this module and a run needs only one.
     if isinstance(subject.meaning.relation, Radius) and not subject.meaning.epsilon:
-        from satreduct.solve.radius import RadiusSource
-
         return RadiusSource(subject, request)
     if isinstance(subject.data, Oracle) or not has_clauses(subject.meaning):
-        from satreduct.solve.monotone import MonotoneSource
-
         return MonotoneSource(subject, request)
     if request.engines.name in BASELINES:
-        from satreduct.solve.trees import TreeSource
-
         return TreeSource(subject, request)
     if isinstance(subject.data, SetFamily):
-        from satreduct.solve.clauses import ClauseSource
-
         return ClauseSource(subject, request)
-    from satreduct.solve.tables import TableSource
 
     return TableSource(subject, request)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -25,9 +25,7 @@ from satreduct.parallel.schedule import Schedule
 from satreduct.parallel.state import Remainder, State, Status
 from satreduct.solve.probing import Gauge
 from satreduct.solve.source import Source
-
-if TYPE_CHECKING:
-    from satreduct.parallel.checkpoint import Checkpoint
+lazy from satreduct.parallel.checkpoint import Checkpoint
 
 ORDER_VERSION = 3  # raise it with any change to the order of a listing
 

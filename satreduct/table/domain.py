@@ -66,7 +66,7 @@ class Domain:
     declared_order: bool = False  # the codes follow an order that the source lists
     preference: Preference | None = None  # as the source declares: higher codes are better ("gain") or worse ("cost")
     cuts: Cuts | None = None  # if the codes are bins
-    parts: tuple[tuple["Domain", Integers], ...] = ()  # of several decisions: each one's domain, and its code by ours
+    parts: tuple[tuple[Domain, Integers], ...] = ()  # of several decisions: each one's domain, and its code by ours
     doubt: Message | None = None  # why the sizes of the numbers are unsure, though it is clear which are equal
 
     @classmethod

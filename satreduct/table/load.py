@@ -22,6 +22,8 @@ from satreduct.table.grid import Grid, tidy
 from satreduct.table.loaded import Loaded, PandasSource
 from satreduct.table.model import MISSING, Table
 from satreduct.table.options import ReadOptions
+lazy from satreduct.table.formats.frames import read_arrays, read_frame
+lazy from satreduct.table.recoding import recoded
 
 __all__ = ["Loaded", "ReadOptions", "encoded", "from_arrays", "from_sets", "load"]
 
@@ -39,7 +41,6 @@ def load(source: Any, options: ReadOptions = _DEFAULTS, y: Any = None) -> Loaded
             return code(arranged(content, options), options) if isinstance(content, Grid) else content
     if y is not None or _is_array(source):
         return from_arrays(source, y, None, options)
-    from satreduct.table.formats.frames import read_frame
 
     _refuse_file_options(options)
     with _within_memory():
@@ -48,8 +49,6 @@ def load(source: Any, options: ReadOptions = _DEFAULTS, y: Any = None) -> Loaded
 
 def from_arrays(X: Any, y: Any, names: Sequence[str] | None = None, options: ReadOptions = _DEFAULTS) -> Loaded:
     """`X` has a row for each table row; `y` has a decision, or a row of several, for each."""
-    from satreduct.table.formats.frames import read_arrays
-
     _refuse_file_options(options)
     if isinstance(y, str):
         raise InputError("y holds a decision for each row; to name a column, pass ", Option("decision", y), ".")
@@ -84,9 +83,6 @@ def encoded(table: Table, source: Any, options: ReadOptions = _DEFAULTS, *, by_p
     >>> encoded(table, [["blue", 10.0], ["green", None]]).codes.T.tolist()
     [[2, 1], [3, 0]]
     """
-    from satreduct.table.formats.frames import read_arrays, read_frame
-    from satreduct.table.recoding import recoded
-
     options = replace(options, labels=None)
     with _within_memory():
         if _is_path(source):

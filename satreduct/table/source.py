@@ -8,9 +8,13 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, NamedTuple
+lazy import lzma
+lazy import zipfile
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import chardet
+lazy import pyarrow as pa
 
 from satreduct.base.names import listed, quoted
 from satreduct.errors import InputError, Option, SatreductError
@@ -76,10 +80,7 @@ def _read_within_limit(file: IO[bytes], size: int) -> bytes:
 
 def _stream(packed: bytes, method: str) -> IO[bytes]:
     if method == "xz":
-        import lzma
-
         return lzma.open(io.BytesIO(packed))
-    import pyarrow as pa
 
     return pa.input_stream(pa.py_buffer(packed), method)
 
@@ -97,8 +98,6 @@ def _unpacked(opened: Callable[[], IO[bytes]]) -> bytes:
 
 def _unzipped(data: bytes, name: str) -> Content:
     """The one file in an archive. A workbook is an archive too, and stays as it is."""
-    import zipfile
-
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             return Content(data, name)
@@ -116,7 +115,6 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
     if encoding is None:
         if data.isascii() and b"\0" not in data:
             return data, "utf-8"
-        import chardet
 
         # Among all code pages, a short file often fits one of DOS or the old Macs best.
         in_use = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
@@ -148,7 +146,7 @@ class Text:
     line: int = 1
 
     @classmethod
-    def of(cls, utf8: bytes) -> "Text":
+    def of(cls, utf8: bytes) -> Text:
         if b"\r" in utf8:
             utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return cls(utf8.removesuffix(b"\x1a"))  # the end-of-file mark of DOS
@@ -163,7 +161,7 @@ class Text:
         ends = sum(int(np.count_nonzero(octets[at : at + step] == NEWLINE)) for at in range(0, len(octets), step))
         return ends + (not self.data.endswith(b"\n"))
 
-    def lines(self) -> Iterator[tuple[str, "Text"]]:
+    def lines(self) -> Iterator[tuple[str, Text]]:
         """Each line without the blanks around it, and the text after it."""
         file = io.BytesIO(self.data)
         file.seek(self.start)
@@ -171,13 +169,13 @@ class Text:
             limits.ROWS.check(following - 1)
             yield line.decode().strip(), Text(self.data, file.tell(), following)
 
-    def skip(self, count: int) -> "Text":
+    def skip(self, count: int) -> Text:
         start = self.start
         for _ in range(min(count, len(self.data))):
             start = self.data.find(b"\n", start) + 1 or len(self.data)
         return Text(self.data, start, self.line + count)
 
-    def without_comments(self, signs: str) -> "Text":
+    def without_comments(self, signs: str) -> Text:
         """The text with each line that starts with one of the signs left empty."""
         comment = re.compile(rf"\n[ \t]*[{signs}].*".encode())
         return Text(comment.sub(b"\n", b"\n" + self.data[self.start :]), 1, self.line)

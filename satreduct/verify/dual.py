@@ -55,7 +55,7 @@ class _View:
         flags = unpack(from_masks([bits], words_for(len(self.reducts))), len(self.reducts))[0]
         return np.compress(flags, self.reducts, axis=0)
 
-    def narrowed(self, kept: int) -> "_View":
+    def narrowed(self, kept: int) -> _View:
         return _View(self.among(kept), self._attributes)
 
 

@@ -20,6 +20,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+lazy import dratify
+
 from satreduct.base.clock import Clock
 from satreduct.base.files import write_whole
 from satreduct.base.sets import from_masks, mask_of, members, to_masks, transposed, union, words_for
@@ -124,8 +126,6 @@ def _replay(formula: Formula, steps: Steps, clock: Clock) -> None:
 
 
 def _dratify(formula: Formula, steps: Steps, clock: Clock) -> None:
-    import dratify
-
     class Watched(list[tuple[int, ...]]):
         """The checker takes seconds to load a long formula, and looks at no clock."""
 

@@ -1,15 +1,13 @@
 """The commands that say which attributes matter, and whether a reduct is more than chance."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from satreduct.cli import DONE, OUT_OF_TIME
 from satreduct.cli.options import Jobs, Json, TimeLimit
 from satreduct.cli.terminal import Ending, progress_bar, show
-
-if TYPE_CHECKING:
-    from satreduct.problem import Problem
+lazy from satreduct.problem import Problem
 
 
 def importance(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -17,11 +17,11 @@ from satreduct.cli.commands.rules import verify_rules
 from satreduct.cli.options import Costs, DefaultCost, Jobs, Json, TimeLimit
 from satreduct.cli.terminal import Ending, put, put_json, say, show
 from satreduct.errors import InputError, TimeLimitError
-
-if TYPE_CHECKING:
-    from satreduct.analysis.audit import Verification
-    from satreduct.problem import Problem
-    from satreduct.verify.verdicts import Verdict
+lazy from satreduct.analysis.audit import Verification
+lazy from satreduct.problem import Problem
+lazy from satreduct.verify.manifest import certificate_options
+lazy from satreduct.verify.relations import RELATION_OPTIONS
+lazy from satreduct.verify.verdicts import Verdict
 
 _METHODS = "matrix-greedy, matrix-tiebreak, matrix-core, scan-vector, quickreduct, greedy or neighbourhood."
 _WAYS = {  # the ways to say what to verify, each with the further options that apply to it
@@ -133,9 +133,6 @@ verify.completed = _completed  # type: ignore[attr-defined]
 
 def _recorded(values: dict[str, Any]) -> dict[str, Any]:
     """What the user typed has its way, and the check then says whether it still is the certificate's question."""
-    from satreduct.verify.manifest import certificate_options
-    from satreduct.verify.relations import RELATION_OPTIONS
-
     typed = {name for name, value in values.items() if value is not None and (value or name == "header")}
     for name in typed & RELATION_OPTIONS.keys():  # one relation rules out the others
         typed |= RELATION_OPTIONS.keys() - RELATION_OPTIONS[name]
@@ -171,7 +168,7 @@ def _put_all(lines: Iterable[str]) -> None:
         put("\n".join(held))
 
 
-def _put_verdicts(verdicts: Iterable["Verdict"], only_faults: bool) -> Counter[str]:
+def _put_verdicts(verdicts: Iterable[Verdict], only_faults: bool) -> Counter[str]:
     tally: Counter[str] = Counter()
 
     def lines() -> Iterator[str]:
@@ -184,7 +181,7 @@ def _put_verdicts(verdicts: Iterable["Verdict"], only_faults: bool) -> Counter[s
     return tally
 
 
-def _put_missing(problem: "Problem", found: "Verification", clock: Clock, jobs: int | None) -> str:
+def _put_missing(problem: Problem, found: Verification, clock: Clock, jobs: int | None) -> str:
     listed, count = (verdict.attributes for verdict in found.verdicts), 0
 
     def lines() -> Iterator[str]:

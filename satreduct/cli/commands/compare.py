@@ -2,7 +2,7 @@
 
 import inspect
 from json import dumps
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,9 +11,7 @@ from satreduct.cli import CHECK_FAILED, DONE, INTERRUPTED, options
 from satreduct.cli.options import Json
 from satreduct.cli.terminal import Ending, put, say
 from satreduct.errors import InputError
-
-if TYPE_CHECKING:
-    from satreduct.compare.journal import Attempt
+lazy from satreduct.compare.journal import Attempt
 
 
 def compare(
@@ -69,7 +67,7 @@ def compare(
     return Ending(DONE if standings else CHECK_FAILED, *standings.notes, written)
 
 
-def _tell(trial: "Attempt") -> None:
+def _tell(trial: Attempt) -> None:
     figures, parts = trial.figures, list[str]()
     if "size" in figures:
         parts += f"size {figures['size']}", figures["verdict"] if figures.get("proved", True) else "not proved"

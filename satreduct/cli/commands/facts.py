@@ -1,6 +1,6 @@
 """The commands that describe a table, or write it in another form."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -9,9 +9,8 @@ from satreduct.cli import DONE
 from satreduct.cli.options import Jobs, Json, Output, TimeLimit, format_for
 from satreduct.cli.terminal import Ending, destination, progress_bar, show
 from satreduct.errors import InputError
-
-if TYPE_CHECKING:
-    from satreduct.problem import Problem
+lazy from satreduct.output.export import EXPORTS
+lazy from satreduct.problem import Problem
 
 
 def info(
@@ -52,8 +51,6 @@ def export(
 
     With --keep it writes those columns and the decision, and without it the minimal discernibility set.
     """
-    from satreduct.output.export import EXPORTS
-
     if keep is not None:
         if format not in (None, "csv"):
             raise InputError("--keep writes the table as CSV, so it takes no --format.")

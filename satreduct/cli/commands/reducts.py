@@ -1,7 +1,7 @@
 """The commands that find reducts."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -12,10 +12,9 @@ from satreduct.cli import DONE, OUT_OF_TIME, STOPPED
 from satreduct.cli.options import Checkpoint, Json, Output, Scheduler, format_for
 from satreduct.cli.terminal import Ending, destination, kept_aside, progress_bar, say, show
 from satreduct.errors import InputError
-
-if TYPE_CHECKING:
-    from satreduct.problem import Problem
-    from satreduct.solve.optimum import Minimum
+lazy from satreduct.output.formats import FORMATS
+lazy from satreduct.problem import Problem
+lazy from satreduct.solve.optimum import Minimum
 
 
 def enumerate_reducts(
@@ -35,8 +34,6 @@ def enumerate_reducts(
     scheduler: Scheduler = None,
 ) -> Ending:
     """List all reducts, or a diverse or random few."""
-    from satreduct.output.formats import FORMATS
-
     format = format_for(output, format, FORMATS)
     with progress_bar(results_stream=output is None) as progress:
         request = request | {"diverse": diverse, "max_overlap": max_overlap, "sample": sample, "seed": seed}
@@ -111,7 +108,7 @@ def minimum(
         return Ending(STOPPED.get(curve.status, DONE), "complete" if curve.complete else f"INCOMPLETE ({curve.status})")
     told_cost, told_at = None, now()
 
-    def improved(best: "Minimum") -> None:
+    def improved(best: Minimum) -> None:
         nonlocal told_cost, told_at
         if not best.optimal and (best.cost != told_cost or now() > told_at + 0.2):
             told_cost, told_at = best.cost, now()

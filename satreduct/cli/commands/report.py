@@ -1,7 +1,7 @@
 """The command that writes the page."""
 
 import os
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Context, Option
 
@@ -9,9 +9,9 @@ from satreduct.cli import DONE, OUT_OF_TIME
 from satreduct.cli.options import Json
 from satreduct.cli.terminal import Ending, progress_bar, put_json
 from satreduct.errors import InputError
-
-if TYPE_CHECKING:
-    from satreduct.problem import Problem
+lazy from satreduct.base.files import writing
+lazy from satreduct.problem import Problem
+lazy from satreduct.report.gathering import TIME_LIMIT
 
 
 def report(
@@ -26,8 +26,6 @@ def report(
 
     The time limit is 30 seconds unless given. The page is written even if the limit stops a part of it.
     """
-    from satreduct.base.files import writing
-
     if json and output == "-":
         raise InputError("The page and --json cannot both go to standard output; give -o a file.")
     with writing(output):  # a mistyped folder should not wait for the search
@@ -45,8 +43,6 @@ def report(
 
 def _completed(values: dict[str, Any]) -> dict[str, Any]:
     """The default limit binds the closing summary too."""
-    from satreduct.report.gathering import TIME_LIMIT
-
     return values | {"time_limit": TIME_LIMIT} if values["time_limit"] is None else values
 
 

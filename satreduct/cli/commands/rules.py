@@ -1,6 +1,6 @@
 """The commands that find rules and let them vote."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -10,9 +10,10 @@ from satreduct.cli import CHECK_FAILED, DONE, STOPPED
 from satreduct.cli.options import Jobs, Json, Output, TimeLimit, format_for
 from satreduct.cli.terminal import Ending, destination, kept_aside, progress_bar, show
 from satreduct.errors import InputError
-
-if TYPE_CHECKING:
-    from satreduct.problem import Problem
+lazy from satreduct.problem import Problem
+lazy from satreduct.rules.cover import Cover
+lazy from satreduct.rules.formats import FORMATS
+lazy from satreduct.rules.predictions import Predictions
 
 MinSupport = Annotated[int, Option(metavar="N", help="Only rules that at least N rows support.")]
 MaxSize = Annotated[int | None, Option("--max-size", metavar="K", help="Only rules of at most K conditions.")]
@@ -40,9 +41,6 @@ def rules(
     jobs: Jobs = None,
 ) -> Ending:
     """List the minimal IF-THEN rules."""
-    from satreduct.rules.cover import Cover
-    from satreduct.rules.formats import FORMATS
-
     _refuse_unused_meaning(problem)
     if (count or json) and (output or format):
         raise InputError("--count and --json print their answer, and take neither -o nor --format.")
@@ -97,8 +95,6 @@ def classify(
     jobs: Jobs = None,
 ) -> Ending:
     """Let rules vote: cross-validate them, or classify new rows."""
-    from satreduct.rules.predictions import Predictions
-
     _refuse_unused_meaning(problem)
     if output and (json or apply is None):
         raise InputError("-o takes the CSV of --apply; everything else is printed.")
@@ -127,7 +123,7 @@ def classify(
 
 
 def verify_rules(
-    problem: "Problem", path: str, min_confidence: str | None, faults: bool, json: bool, time_limit: float | None
+    problem: Problem, path: str, min_confidence: str | None, faults: bool, json: bool, time_limit: float | None
 ) -> Ending:
     """What `verify --rules` does."""
     _refuse_unused_meaning(problem)
@@ -136,7 +132,7 @@ def verify_rules(
     return Ending(DONE if found else CHECK_FAILED, found.summary)
 
 
-def _refuse_unused_meaning(problem: "Problem") -> None:
+def _refuse_unused_meaning(problem: Problem) -> None:
     """In Python one problem serves many questions; a command asks only this one."""
     meaning = problem._subject.meaning
     if meaning.epsilon:

@@ -9,6 +9,9 @@ from satreduct.table.grid import Grid
 from satreduct.table.loaded import Loaded
 from satreduct.table.options import ReadOptions
 from satreduct.table.source import ZIP_MAGIC, FilePath, Text, as_utf8, read_bytes, read_content
+lazy from satreduct.table.formats import arff, delimited, isf, rses
+lazy from satreduct.table.formats.frames import read_parquet
+lazy from satreduct.table.formats.workbook import read_workbook
 
 _FOR_TABLES = (
     *("decision", "ignore", "use", "transpose", "labels", "header", "delimiter"),
@@ -34,14 +37,10 @@ def read_file(path: FilePath, options: ReadOptions) -> Grid | Loaded:
     """The grid of a table, or a set family, which needs no coding."""
     data, name = read_content(path)
     if is_workbook(data) and not options.sets:
-        from satreduct.table.formats.workbook import read_workbook
-
         options.refuse(["delimiter", "encoding"], "applies to text, and this input is a workbook")
         return read_workbook(data, options)
     options.refuse(["sheet"], "applies to Excel and OpenDocument tables, and this input is neither")
     if is_parquet(data) and not options.sets:
-        from satreduct.table.formats.frames import read_parquet
-
         options.refuse(["header", "delimiter", "encoding", "skip_rows"], "does not apply to a Parquet file")
         return read_parquet(data)
     data, encoding = as_utf8(data, options.encoding)
@@ -54,8 +53,6 @@ def read_file(path: FilePath, options: ReadOptions) -> Grid | Loaded:
 
 
 def _read_table(text: Text, path: Path, options: ReadOptions) -> Grid:
-    from satreduct.table.formats import arff, delimited, isf, rses  # a set family needs none of them
-
     for comment, start, read in (
         (rb"%", rb"@(?:relation|attribute)\s", arff.read_arff),
         (rb"[#$%]", rb"(?:TABLE[ \t][^\n]*+\s++(?>[#$%][^\n]*+\s++)*+)?ATTRIBUTES[ \t]+\d+[ \t]*\n", rses.read_rses),

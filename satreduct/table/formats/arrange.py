@@ -16,6 +16,7 @@ from satreduct.table.formats.turning import GAPS, turned
 from satreduct.table.grid import Column, Grid, Heading, default_names, tidy
 from satreduct.table.notation import number_readings
 from satreduct.table.options import ReadOptions
+lazy from satreduct.table.formats.labels import with_labels
 
 _GLANCE = 50  # spellings that show whether a column holds words or numbers
 
@@ -29,7 +30,6 @@ def arranged(grid: Grid, options: ReadOptions) -> Grid:
         check_orientation(grid.names, grid.row_labels or grid.columns[0].spellings, options)
     if options.labels is None:
         return grid
-    from satreduct.table.formats.labels import with_labels
 
     return with_labels(grid, options)
 

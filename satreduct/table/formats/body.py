@@ -12,6 +12,8 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
+lazy from pyarrow import csv
 
 from satreduct.base.sets import Integers
 from satreduct.base.tunables import tuned
@@ -119,9 +121,6 @@ def _hiding_quoted(text: Text, delimiter: bytes, quote: str) -> Text:
 
 def _arrow_columns(text: Text, dialect: Dialect, width: int) -> Pieces:
     """No columns if a row has another width."""
-    import pyarrow as pa
-    from pyarrow import csv
-
     names = list(map(str, range(width)))
     try:
         table = csv.read_csv(

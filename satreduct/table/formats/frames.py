@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pyarrow as pa
+lazy from pyarrow import parquet, types
 
 from satreduct.base.names import quoted
 from satreduct.base.sets import Integers
@@ -34,7 +36,6 @@ def read_frame(frame: Any) -> Grid:
         return _read_pandas(frame)
     if not hasattr(frame, "__arrow_c_stream__"):
         raise InputError(f"A {type(frame).__name__} cannot be loaded; give a path, or a pandas, Polars or Arrow frame.")
-    import pyarrow as pa
 
     try:
         table = pa.table(frame)
@@ -69,9 +70,6 @@ def _label(value: Any) -> str:
 
 
 def read_parquet(data: bytes) -> Grid:
-    import pyarrow as pa
-    from pyarrow import parquet
-
     try:
         metadata = parquet.read_metadata(pa.py_buffer(data))
         limits.check_shape(metadata.num_rows, metadata.num_columns)
@@ -220,8 +218,6 @@ def _from_pandas(series: Any) -> Typed:
 
 
 def _from_arrow(form: str, table: Any) -> Grid:
-    import pyarrow as pa
-
     limits.check_shape(*table.shape)
     if not table.num_rows:
         return Grid([])
@@ -237,9 +233,6 @@ def _from_arrow(form: str, table: Any) -> Grid:
 
 
 def _from_arrow_array(array: Any) -> Typed:
-    import pyarrow as pa
-    from pyarrow import types
-
     if types.is_null(array.type):
         return Typed(Column([""], np.zeros(len(array), np.uint8)), "undeclared")
     if types.is_dictionary(array.type):

@@ -13,6 +13,7 @@ from satreduct.errors import InputError, Message, Option
 from satreduct.table.formats.listings import Listing, about, read_listings
 from satreduct.table.grid import Column, Grid, Heading, Row, tidy
 from satreduct.table.options import ReadOptions
+lazy from satreduct.table.formats.frames import read_mapping
 
 _CLASS_NAME = re.compile(
     r"d|y|class(?:es)?|labels?|decision|target|outcome|diagnosis|phenotype|condition|group|(?:sub)?type|status",
@@ -93,8 +94,6 @@ def _joined(rows: Sequence[str], labelled: Sequence[str]) -> list[int]:
 
 
 def _from_mapping(grid: Grid, options: ReadOptions) -> tuple[_Key, _Labels]:
-    from satreduct.table.formats.frames import read_mapping
-
     given: Any = options.labels
     if not hasattr(given, "items") or hasattr(given, "columns"):
         raise InputError(f"Give a path, a Series or a mapping from rows to decisions, not a {type(given).__name__}.")

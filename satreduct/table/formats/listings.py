@@ -17,6 +17,8 @@ from satreduct.table.formats.dialect import BLANKS, Dialect
 from satreduct.table.formats.layout import SAMPLE_ROWS
 from satreduct.table.grid import Row
 from satreduct.table.source import FilePath, Text, as_utf8, read_bytes
+lazy from satreduct.table.formats.frames import read_parquet
+lazy from satreduct.table.formats.workbook import read_sheets
 
 _DELIMITERS = "\t;,|:=" + BLANKS  # those that are less often part of a cell come first
 
@@ -33,12 +35,8 @@ class Listing(NamedTuple):
 def read_listings(path: FilePath) -> list[Listing]:
     data = read_bytes(path)
     if is_workbook(data):
-        from satreduct.table.formats.workbook import read_sheets
-
         return [Listing(rows[:SAMPLE_ROWS], rows.copy, sheet) for sheet, rows in read_sheets(data).items()]
     if is_parquet(data):
-        from satreduct.table.formats.frames import read_parquet
-
         grid = read_parquet(data)
         rows: list[Row] = [(1, grid.names), *zip(count(2), zip(*(each.cells() for each in grid.columns), strict=True))]
         return [Listing(rows[:SAMPLE_ROWS], rows.copy)]
