@@ -46,6 +46,7 @@ UNSEEN_COVERS = [
 ]
 LISTABLE = ["gene-leukemia", "arrhythmia", "gene-colon", "optdigits"]
 UNLISTABLE = ["cnae-9", "dbworld-bodies", "splice"]
+BRIEF = 0.25  # seconds; a fork's first run pays some milliseconds for copying pages, so a brief one is repeated
 
 
 def highs(clauses: Clauses, costs: dict[str, int]) -> int:
@@ -82,9 +83,11 @@ def capped(work: Callable[[], int], cap: float) -> tuple[int | None, float]:
     reader, writer = os.pipe()
     if not (child := os.fork()):
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_REAL, cap)
+        signal.setitimer(signal.ITIMER_REAL, max(cap, BRIEF))
         try:
-            os.write(writer, b"%d %f" % timed(work, runs=1))
+            answer, seconds = timed(work, runs=1)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            os.write(writer, b"%d %f" % (answer, min(seconds, timed(work)[1]) if seconds < BRIEF else seconds))
         finally:
             os._exit(0)
     os.close(writer)
@@ -106,9 +109,10 @@ def race(table: Table, priced: bool, cap: float) -> Lines:
     answer, seconds = capped(partial(ours, clauses, costs), cap)
     line, better = {"Optimum": answer or "unproved"}, min(cap, max(5, 20 * seconds))
     for name, peer in ("HiGHS", highs), ("Hitman", hitman):
-        theirs, better = capped(partial(peer, clauses, costs), better)
+        theirs, spent = capped(partial(peer, clauses, costs), better)
         expect(None in (answer, theirs) or answer == theirs, f"{name} has {theirs} and satreduct {answer}.")
-        line[f"{name} (s)"] = f"over {better:.3g}" if theirs is None else better
+        line[f"{name} (s)"] = f"over {spent:.3g}" if theirs is None else spent
+        better = min(better, spent)
     yield line | {"The better, at least (s)": better, "satreduct (s)": seconds}
 
 

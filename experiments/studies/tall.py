@@ -10,12 +10,15 @@ import satreduct
 from experiments.benchmark import SECONDS, Lines, benchmark, tabulate
 from experiments.isolation import expect
 from experiments.lab import Lab, study
+from experiments.realistic import realistic_table
 from experiments.tables import Table
 from experiments.timing import COMMAND, process, timed
 from satreduct.base import sets
 from satreduct.base.clock import Clock
 from satreduct.discern.comparison import Comparison
 from satreduct.discern.scan import scan
+
+SCAN_SECONDS = 30
 
 
 def hpivalid(path: Path) -> set[frozenset[int]]:
@@ -99,6 +102,24 @@ def find_planted(rows: int, seed: int) -> Lines:
 def planted(lab: Lab) -> None:
     heights = [5000] if lab.quick else [100_000, 1_000_000]
     tabulate(lab, "Results", {f"{rows:,} rows": partial(find_planted, rows, lab.seed) for rows in heights})
+
+
+def wait_for_reducts(seed: int, kind: str, shape: tuple[int, int]) -> Lines:
+    table = realistic_table(Path(), seed, kind, shape)
+    problem, reading = timed(table.load, runs=1)
+    _, first = timed(lambda: next(iter(problem.reducts(jobs=1))), runs=1)
+    try:
+        scanning: object = timed(partial(table.load().clauses, jobs=1, time_limit=SCAN_SECONDS), runs=1)[1]
+    except satreduct.TimeLimitError:
+        scanning = f"over {SCAN_SECONDS}"
+    yield {"Reading (s)": reading, "First reduct (s)": first, "All clauses (s)": scanning}
+
+
+@study("first-reducts", "The wait for a tall table's first reduct, in a listing of all", SECONDS)
+def first_reducts(lab: Lab) -> None:
+    tables = {"survey": (300, 12)} if lab.quick else {"survey": (200_000, 48), "records": (300_000, 40)}
+    cases = {f"{kind}, {shape[0]:,} x {shape[1]}": (lab.seed, kind, shape) for kind, shape in tables.items()}
+    tabulate(lab, "Results", {name: partial(wait_for_reducts, *recipe) for name, recipe in cases.items()})
 
 
 @benchmark(
