@@ -20,6 +20,7 @@ from experiments.lab import Lab, study
 from experiments.realistic import KINDS, realistic_table
 from experiments.tables import Table, flags, random_table
 from experiments.timing import COMMAND, process, timed
+from satreduct.base.clock import now
 
 HELD_OUT = 2000  # added to the seed, so that no other study draws these tables
 TIME_LIMIT = 4
@@ -124,6 +125,7 @@ def answer(question: Question, table: Table) -> bool:
     """Reads, asks and writes in Python. False if the time limit cut the answer short."""
     problem, asking = table.load(), question.asking | {"time_limit": _time_limit(question)}
     form = [asking.pop("format")] if "format" in asking else []
+    deadline = now() + asking["time_limit"]
     try:
         result = _result(problem, question.method, asking)
         if hasattr(result, "write") and question.method != "compare":
@@ -131,6 +133,8 @@ def answer(question: Question, table: Table) -> bool:
         else:
             OUT.write_text(str(result), encoding="utf-8")
     except satreduct.TimeLimitError:
+        return False
+    if now() >= deadline:  # an unproved cover, or a ranking from fewer orders, calls itself complete
         return False
     return bool(getattr(result, "complete", True)) or getattr(result, "status", None) == "limit"
 
