@@ -11,6 +11,15 @@ from satreduct.solve.clauses import ClauseSource
 from satreduct.solve.learning import Learner
 
 
+def check_minima(random):
+    for _ in range(60):
+        problem, clauses = random_case(random, rows=40, attributes=9)
+        filters = random_filters(random, clauses, problem.attributes)
+        expected, best = admitted(clauses, filters), problem.minimum(**filters)
+        assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
+        assert set(map(frozenset, best.reducts)) <= expected
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_minimum_that_learns_within_one_search(seed, monkeypatch):
     tuned.change(small_scan_cells=-1, seed_pairs=1, clauses_a_failure=1, welcome_work=0, first_candidates=1)
@@ -18,12 +27,7 @@ def test_a_minimum_that_learns_within_one_search(seed, monkeypatch):
     random, sweeps, sweep = Random(seed), [], Learner._sweep
     monkeypatch.setattr(Learner, "_sweep", lambda *arguments: sweeps.append(sweep(*arguments)) or sweeps[-1])
     monkeypatch.setattr(tables, "_offer_any", lambda *_: None)  # which would teach nearly every clause
-    for _ in range(60):
-        problem, clauses = random_case(random, rows=40, attributes=9)
-        filters = random_filters(random, clauses, problem.attributes)
-        expected, best = admitted(clauses, filters), problem.minimum(**filters)
-        assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
-        assert set(map(frozenset, best.reducts)) <= expected
+    check_minima(random)
     assert None in sweeps
 
 
@@ -33,12 +37,7 @@ def test_a_minimum_whose_searches_are_cut_short(seed, monkeypatch):
     tuned.change(learning_patience_work=1, reduced_literals=0, plain_sets=0, deep_reduct=2)
     random, mended, offer_near = Random(seed), [], Learner.offer_near
     monkeypatch.setattr(Learner, "offer_near", lambda *arguments: mended.append(offer_near(*arguments)))
-    for _ in range(60):
-        problem, clauses = random_case(random, rows=40, attributes=9)
-        filters = random_filters(random, clauses, problem.attributes)
-        expected, best = admitted(clauses, filters), problem.minimum(**filters)
-        assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
-        assert set(map(frozenset, best.reducts)) <= expected
+    check_minima(random)
     assert mended
 
 
