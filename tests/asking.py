@@ -112,6 +112,14 @@ def check_every_question(problem, clauses, filters, **how):
     assert set(map(frozenset, problem.minimum(**asking).reducts)) <= set(map(frozenset, best.reducts))
 
 
+def check_minimum(problem, clauses, filters):
+    """One optimum is proved, and agrees with brute force."""
+    expected, best = admitted(clauses, filters), problem.minimum(**filters)
+    assert best.optimal
+    assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
+    assert set(map(frozenset, best.reducts)) <= expected
+
+
 def hard_family(random, attributes=40, count=60, size=8):
     return [random.sample(range(attributes), size) for _ in range(count)]
 

@@ -2,7 +2,7 @@ import threading
 from random import Random
 
 import pytest
-from asking import admitted, cost, hard_family, random_filters
+from asking import check_minimum, hard_family, random_filters
 
 from satreduct import Problem
 from satreduct.base import sets
@@ -41,10 +41,7 @@ def test_going_first_it_keeps_to_every_filter(seed):
     random = Random(seed)
     problem = Problem.from_sets(hard_family(random, 10, 14, 3))
     clauses = set(map(frozenset, problem.unpack(problem.clauses())))
-    filters = random_filters(random, clauses, problem.attributes)
-    expected, best = admitted(clauses, filters), problem.minimum(**filters)
-    assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
-    assert set(map(frozenset, best.reducts)) <= expected
+    check_minimum(problem, clauses, random_filters(random, clauses, problem.attributes))
 
 
 def test_a_stopped_minimum_leaves_no_thread():

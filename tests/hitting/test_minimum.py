@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from asking import admitted, cost, hard_family, random_filters
+from asking import check_minimum, hard_family, random_filters
 
 from satreduct import Problem
 from satreduct.base import sets
@@ -148,11 +148,7 @@ def test_with_the_branching_as_favourite_every_filter_holds(room):
         )
         problem = Problem.from_sets(family)
         clauses = set(map(frozenset, problem.unpack(problem.clauses())))
-        filters = random_filters(random, clauses, problem.attributes)
-        expected, best = admitted(clauses, filters), problem.minimum(**filters)
-        assert best.optimal
-        assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
-        assert set(map(frozenset, best.reducts)) <= expected
+        check_minimum(problem, clauses, random_filters(random, clauses, problem.attributes))
 
 
 def test_components_are_proved_apart():

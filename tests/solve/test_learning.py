@@ -2,7 +2,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from asking import admitted, cost, random_case, random_filters
+from asking import check_minimum, random_case, random_filters
 
 from satreduct import Problem
 from satreduct.base.tunables import tuned
@@ -14,10 +14,7 @@ from satreduct.solve.learning import Learner
 def check_minima(random):
     for _ in range(60):
         problem, clauses = random_case(random, rows=40, attributes=9)
-        filters = random_filters(random, clauses, problem.attributes)
-        expected, best = admitted(clauses, filters), problem.minimum(**filters)
-        assert best.cost == min((cost(reduct, filters) for reduct in expected), default=None)
-        assert set(map(frozenset, best.reducts)) <= expected
+        check_minimum(problem, clauses, random_filters(random, clauses, problem.attributes))
 
 
 @pytest.mark.parametrize("seed", range(3))
